@@ -24,6 +24,20 @@ final class ShardReader implements TokenReader {
               + " \"max_kv\" and \"rope_theta\" in its manifest. Call predict with this one's own"
               + " inputs instead.");
     }
+    requireAgreement("cos", "head_dim", manifest.headWidth());
+    requireAgreement("mask", "max_kv", manifest.capacity());
+  }
+
+  /** The manifest sizes what is made for each step, so a slip in it must not get that far. */
+  private void requireAgreement(String input, String field, int width) {
+    FeatureType type = model.description().input(input).type();
+    if (!(type instanceof FeatureType.Array array
+        && array.shapes().accepts(1, 1, manifest.sequenceLength(), width))) {
+      throw new ModelException(
+          ModelException.Stage.INPUT,
+          "manifest.json has \"seq\": %s and \"%s\": %s, but the parts take \"%s\" as %s. Correct the manifest."
+              .formatted(manifest.sequenceLength(), field, width, input, type));
+    }
   }
 
   @Override
@@ -64,7 +78,8 @@ final class ShardReader implements TokenReader {
     Arrays.setAll(
         values,
         i -> {
-          double period = Math.pow(manifest.ropeTheta(), 2.0 * (i % (width / 2)) / width);
+          double period =
+              Math.pow(manifest.ropeTheta(), 2.0 * (i % Math.max(width / 2, 1)) / width);
           int position = start + i / width;
           return function.applyAsDouble(position / period);
         });

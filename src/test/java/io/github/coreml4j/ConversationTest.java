@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.github.coreml4j.testing.Fixtures;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -13,6 +15,7 @@ import java.util.concurrent.Executors;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -121,6 +124,20 @@ class ConversationTest {
       text.rewind(0);
       assertThat(text.feed(ids("llama-functions", 0)))
           .containsExactly(logits("llama-functions", 0), within((float) ERROR));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"head_dim, 1, cos", "head_dim, 0, cos", "seq, 2, cos", "max_kv, 2000000000, mask"})
+  void refusesAManifestThatDisagreesWithItsParts(
+      String field, int value, String input, @TempDir Path folder) throws IOException {
+    Path bundle = Fixtures.copy("llama-shards", folder);
+    Fixtures.editManifest(bundle, manifest -> manifest.addProperty(field, value));
+
+    try (Model model = Model.load(bundle, ModelOptions.builder().engine(Engine.PORTABLE).build())) {
+      assertThatThrownBy(() -> Conversation.start(model).feed(1))
+          .isInstanceOf(ModelException.class)
+          .hasMessageContainingAll(field, input, "manifest.json");
     }
   }
 

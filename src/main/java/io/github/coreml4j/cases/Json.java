@@ -7,6 +7,7 @@ import com.google.gson.JsonParser;
 import com.google.gson.stream.JsonWriter;
 import io.github.coreml4j.Image;
 import io.github.coreml4j.Tensor;
+import io.github.coreml4j.format.JsonErrors;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.charset.CharacterCodingException;
@@ -14,12 +15,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** JSON text in and out. */
 public final class Json {
-  private static final Pattern POSITION = Pattern.compile("line \\d+ column \\d+");
 
   private Json() {}
 
@@ -31,9 +29,7 @@ public final class Json {
     try {
       return JsonParser.parseString(text);
     } catch (JsonParseException e) {
-      Matcher position = POSITION.matcher(String.valueOf(e.getMessage()));
-      throw new IllegalArgumentException(
-          "not valid JSON" + (position.find() ? " at " + position.group() : "") + ".", e);
+      throw new IllegalArgumentException(JsonErrors.describe(e), e);
     }
   }
 

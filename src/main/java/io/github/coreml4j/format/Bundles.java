@@ -26,9 +26,13 @@ public final class Bundles {
     this.fields = fields;
   }
 
+  static boolean hasManifest(Path folder) {
+    return Files.exists(folder.resolve(FILE_NAME));
+  }
+
   /** Where names ignore case, a package's manifest has this name too, so the contents decide. */
   static boolean isBundle(Path folder) {
-    if (!Files.exists(folder.resolve(FILE_NAME))) {
+    if (!hasManifest(folder)) {
       return false;
     }
     try {
@@ -45,10 +49,7 @@ public final class Bundles {
 
   public static ShardManifest manifest(ModelSource bundle) {
     JsonElement manifest = Manifest.parse(bundle.path(), FILE_NAME);
-    if (!isOfKind(manifest)) {
-      throw BadFile.because(FILE_NAME + " does not have \"kind\": \"" + KIND + "\".");
-    }
-    return new Bundles(manifest.getAsJsonObject()).read();
+    return new Bundles(manifest instanceof JsonObject object ? object : new JsonObject()).read();
   }
 
   /** The part is valid for as long as the bundle is. */
@@ -63,7 +64,13 @@ public final class Bundles {
   }
 
   private ShardManifest read() {
-    if (!new JsonPrimitive(VERSION).equals(fields.get("version"))) {
+    if (!isOfKind(fields)) {
+      throw wrong("kind", '"' + KIND + '"');
+    }
+    if (count("version") < VERSION) {
+      throw wrong("version", String.valueOf(VERSION));
+    }
+    if (count("version") > VERSION) {
       throw BadFile.because(
           "%s has the version %s, but only version %s is known. Look for a newer coreml4j."
               .formatted(FILE_NAME, fields.get("version"), VERSION));
@@ -185,10 +192,16 @@ public final class Bundles {
       return absent;
     }
     if (!suits.test(value)) {
-      throw BadFile.because(
-          "%s: \"%s\" must be %s but is %s.".formatted(FILE_NAME, name, expected, preview(value)));
+      throw wrong(name, expected);
     }
     return value;
+  }
+
+  private ModelException wrong(String name, String expected) {
+    JsonElement value = fields.get(name);
+    String found = value == null || value.isJsonNull() ? "missing" : preview(value);
+    return BadFile.because(
+        "%s: \"%s\" must be %s but is %s.".formatted(FILE_NAME, name, expected, found));
   }
 
   private static String preview(JsonElement value) {

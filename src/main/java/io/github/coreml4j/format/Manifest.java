@@ -41,7 +41,8 @@ final class Manifest {
     } catch (JsonParseException e) {
       throw new ModelException(
           ModelException.Stage.LOAD,
-          name + " is truncated, or is not JSON in UTF-8. Copy or download the model again.",
+          "%s is %s Mend it and save it as UTF-8 or, if it is truncated, copy the model again."
+              .formatted(name, JsonErrors.describe(e)),
           e);
     }
   }

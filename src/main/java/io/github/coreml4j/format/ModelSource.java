@@ -90,6 +90,10 @@ public final class ModelSource implements AutoCloseable {
   private static ModelSource locate(Path path, Staging staging, boolean mayBeZipped)
       throws IOException {
     Kind kind = Files.isDirectory(path) ? kindOfFolder(path) : Kind.FILE;
+    if (kind == null && Bundles.hasManifest(path)) {
+      // Reading it will say what is wrong. In an archive, such a folder may only hold the model.
+      kind = Kind.SHARDS;
+    }
     if (kind == null) {
       throw BadFile.because(
           "the folder has neither the Manifest.json of a .mlpackage nor the coremldata.bin of a .mlmodelc.");

@@ -7,6 +7,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.github.coreml4j.Engine;
 import io.github.coreml4j.Model;
+import io.github.coreml4j.ModelDescription;
 import io.github.coreml4j.ModelException;
 import io.github.coreml4j.ModelOptions;
 import io.github.coreml4j.ShardManifest;
@@ -55,9 +56,11 @@ class BundlesTest {
       delimiter = '|',
       textBlock =
           """
-          kind         | "other" | does not have "kind": "milshards"
+          kind         | "other" | "kind" must be "milshards" but is "other"
+          kind         | null    | "kind" must be "milshards" but is missing
+          version      | "1"     | "version" must be a whole number but is "1"
           version      | 2       | has the version 2, but only version 1 is known
-          version      | null    | has the version null
+          version      | null    | "version" must be 1 but is missing
           num_layers   | 4       | No part has the layers from 3 up to 4
           vocab_size   | 4       | "head_shards" reaches 5, but "vocab_size" is 4
           seq          | 1.5     | "seq" must be a whole number but is 1.5
@@ -107,10 +110,29 @@ class BundlesTest {
   @Test
   void refusesATruncatedManifestAndOneWithoutParts() throws IOException {
     Files.writeString(bundle.resolve("manifest.json"), "{\"kind\": \"milsh");
-    assertRefused("manifest.json is truncated");
+    assertRefused("manifest.json is not valid JSON at line 1", "truncated");
 
     Files.writeString(bundle.resolve("manifest.json"), "{\"kind\": \"milshards\", \"version\": 1}");
     assertRefused("lists 0 parts");
+  }
+
+  @Test
+  void aManifestReadsAsWindowsSavesIt() throws IOException {
+    ModelDescription clean = Model.describe(bundle, PORTABLE);
+    Path file = bundle.resolve("manifest.json");
+    Files.writeString(file, "\uFEFF" + Files.readString(file).replace("\n", "\r\n"));
+
+    assertThat(Model.describe(bundle, PORTABLE)).isEqualTo(clean);
+  }
+
+  @Test
+  void aSlipInTypingIsPlacedWhateverTheFolderIsCalled() throws IOException {
+    Files.writeString(bundle.resolve("manifest.json"), "{\n\"kind\": \"milshards\",\n}");
+    assertRefused("manifest.json", "line 3 column 2");
+
+    Path renamed = Files.move(bundle, folder.resolve("weights"));
+    assertThatThrownBy(() -> Model.load(renamed, PORTABLE))
+        .hasMessageContainingAll("manifest.json", "line 3 column 2");
   }
 
   @Test
