@@ -7,6 +7,7 @@ import io.github.coreml4j.FeatureType.Scalar;
 import io.github.coreml4j.Image;
 import io.github.coreml4j.Shapes;
 import io.github.coreml4j.Tensor;
+import io.github.coreml4j.format.Defaults;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -127,10 +128,7 @@ public record Port(Feature feature, int slot) {
   /** Returns the input of a network or program, or null for an optional one without a default. */
   public @Nullable Object checkedValue(Object[] row) {
     if (!isPresent(row) && feature.optional()) {
-      return type() instanceof FeatureType.Array array && array.defaultValue().isPresent()
-          ? Tensor.filled(
-              array.dataType(), array.defaultValue().getAsDouble(), array.shapes().preferredShape())
-          : null;
+      return Defaults.of(type()).orElse(null);
     }
     Object value = value(row);
     if (type() instanceof FeatureType.Array array

@@ -27,15 +27,11 @@ public record Ports(List<Port> inputs, List<Port> outputs) {
   }
 
   public Port output(String name) {
-    return named(findOutput(name), "output", name);
+    return named(find(outputs, name), "output", name);
   }
 
   Optional<Port> findInput(String name) {
     return find(inputs, name);
-  }
-
-  Optional<Port> findOutput(String name) {
-    return find(outputs, name);
   }
 
   private static Optional<Port> find(List<Port> ports, String name) {

@@ -50,10 +50,6 @@ final class Callbacks {
     return token;
   }
 
-  static int unanswered() {
-    return EXPECTED.size();
-  }
-
   /** Gives up a token that the bridge never took. */
   static void forget(long token) {
     requireNonNull(EXPECTED.remove(token)).pin().clean();

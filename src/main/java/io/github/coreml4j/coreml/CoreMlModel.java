@@ -95,7 +95,7 @@ final class CoreMlModel implements EngineModel {
         && description.output(name).type() instanceof FeatureType.Array array
         && array.shapes() instanceof Shapes.Fixed fixed
         && !fixed.preferred().contains(0)) {
-      return Optional.of(fixed.preferred().stream().mapToInt(size -> size).toArray());
+      return Optional.of(fixed.preferredShape());
     }
     return Optional.empty();
   }

@@ -15,6 +15,7 @@ import io.github.coreml4j.Prediction;
 import io.github.coreml4j.State;
 import io.github.coreml4j.Tensor;
 import io.github.coreml4j.TensorBuffer;
+import io.github.coreml4j.format.Defaults;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -105,8 +106,8 @@ final class BindingBuilder implements Binding.Builder {
       Inputs.requireShape("input", feature, type.dataType(), shape);
       ByteBuffer given = inputBuffers.get(feature.name());
       TensorBuffer buffer = buffer(Stage.INPUT, feature, shape, given);
-      if (given == null && type.defaultValue().isPresent()) {
-        buffer.put(Tensor.filled(type.dataType(), type.defaultValue().getAsDouble(), shape));
+      if (given == null) {
+        Defaults.of(type, shape).ifPresent(buffer::put);
       }
       buffers.put(feature.name(), buffer);
     }

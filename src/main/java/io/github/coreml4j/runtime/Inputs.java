@@ -12,6 +12,7 @@ import io.github.coreml4j.ModelException.Stage;
 import io.github.coreml4j.Resize;
 import io.github.coreml4j.Shapes;
 import io.github.coreml4j.Tensor;
+import io.github.coreml4j.format.Defaults;
 import io.github.coreml4j.image.Placement;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -53,14 +54,8 @@ public final class Inputs {
         throw new ModelException(
             Stage.INPUT,
             "input \"" + feature.name() + "\" is missing. It takes " + feature.type() + ".");
-      } else if (feature.type() instanceof FeatureType.Array array
-          && array.defaultValue().isPresent()) {
-        captured.put(
-            feature.name(),
-            Tensor.filled(
-                array.dataType(),
-                array.defaultValue().getAsDouble(),
-                array.shapes().preferredShape()));
+      } else {
+        Defaults.of(feature.type()).ifPresent(filled -> captured.put(feature.name(), filled));
       }
     }
     if (used != given.size()) {

@@ -13,6 +13,7 @@ import io.github.coreml4j.testing.Finished;
 import io.github.coreml4j.testing.Fixtures;
 import io.github.coreml4j.testing.StandIns;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -60,7 +61,7 @@ class LeakTest {
 
     private static int predictions;
 
-    public static void main(String[] none) {
+    public static void main(String[] none) throws ReflectiveOperationException {
       StandInLibrary.load();
       StandIn.startCountingObjects();
       // Foundation fills caches of its own at first.
@@ -78,8 +79,14 @@ class LeakTest {
           predictions,
           StandIn.liveObjects() - objects,
           StandIn.liveBlocks() - blocks,
-          Callbacks.unanswered());
+          unansweredTokens());
       assertThat(StandIn.takeViolation()).isNull();
+    }
+
+    private static int unansweredTokens() throws ReflectiveOperationException {
+      Field expected = Callbacks.class.getDeclaredField("EXPECTED");
+      expected.setAccessible(true);
+      return ((Map<?, ?>) expected.get(null)).size();
     }
 
     /** GNUstep keeps objects for each thread until the system's thread ends, after Java's has. */
