@@ -32,9 +32,10 @@ final class ResamplingLayers {
           case ALIGN_CORNERS_FALSE -> Grid.UNALIGN_CORNERS;
           case UNRECOGNIZED -> throw unknown("mode");
         };
+    Value sizes = Resizing.scaled(g, x, factors);
     return switch (p.getMode()) {
-      case NN -> Resizing.upsampleNearest(g, x, factors);
-      case BILINEAR -> Resizing.linear(g, x, Resizing.scaled(g, x, factors), grid);
+      case NN -> Resizing.upsampleNearest(g, x, sizes, factors);
+      case BILINEAR -> Resizing.linear(g, x, sizes, grid);
       case UNRECOGNIZED -> throw unknown("mode");
     };
   }

@@ -23,7 +23,9 @@ final class Resizing {
         "resize_nearest_neighbor",
         (op, g) -> nearest(g, op.input("x"), target(op, g), Grid.UNALIGN_CORNERS));
     ops.add("upsample_bilinear", Resizing::upsampleBilinear);
-    ops.add("upsample_nearest_neighbor", (op, g) -> upsampleNearest(g, op.input("x"), factors(op)));
+    ops.add(
+        "upsample_nearest_neighbor",
+        (op, g) -> upsampleNearest(g, op.input("x"), scaled(op, g), factors(op)));
   }
 
   private static Value target(Operation op, GraphBuilder g) {
@@ -62,11 +64,25 @@ final class Resizing {
     return linear(
         g,
         x,
-        scaled(g, x, factors(op)),
+        scaled(op, g),
         op.flag("align_corners", true) ? Grid.STRICT_ALIGN_CORNERS : unaligned);
   }
 
-  /** Returns the sizes of the last axes times a factor for each, rounded down. */
+  /** A converter that ran on NumPy 1 multiplied in float64, which can come to one pixel less. */
+  private static Value scaled(Operation op, GraphBuilder g) {
+    Value x = op.input("x");
+    double[] factors = factors(op);
+    Shape declared = op.declaredOutput(0).shape();
+    boolean inFloat64 =
+        IntStream.of(-2, -1)
+            .allMatch(
+                axis ->
+                    x.shape().get(axis) != Shape.UNKNOWN
+                        && declared.get(axis) == (int) (x.shape().get(axis) * factors[axis + 2]));
+    return inFloat64 ? g.ints(declared.get(-2), declared.get(-1)) : scaled(g, x, factors);
+  }
+
+  /** Returns the sizes of the last axes times a factor for each, in float32 and rounded down. */
   static Value scaled(GraphBuilder g, Value x, double... factors) {
     Value[] sizes = new Value[factors.length];
     for (int i = 0; i < sizes.length; i++) {
@@ -76,14 +92,13 @@ final class Resizing {
       sizes[i] =
           size == Shape.UNKNOWN
               ? g.mul(g.cast(dimension, ElementType.FLOAT32), factors[i])
-              : g.integer((int) (size * factors[i]));
+              : g.integer((int) (float) (size * factors[i]));
     }
     return g.vector(sizes);
   }
 
   /** Takes the pixel in which each new one starts. The factors are for height and width. */
-  static Value upsampleNearest(GraphBuilder g, Value x, double... factors) {
-    Value sizes = scaled(g, x, factors);
+  static Value upsampleNearest(GraphBuilder g, Value x, Value sizes, double... factors) {
     return Arrays.stream(factors).allMatch(factor -> factor == Math.rint(factor))
         ? asImages(g, x, sizes, Resize.REPEAT)
         : nearest(g, x, sizes, Grid.DEFAULT);
@@ -115,7 +130,7 @@ final class Resizing {
   }
 
   static Value linear(GraphBuilder g, Value x, Value sizes, Grid grid) {
-    Value real = x.element().isFloat() ? x : g.cast(x, ElementType.FLOAT32);
+    Value real = Arithmetic.real(g, x);
     long[] known = sizes.knownInts();
     Resize direct =
         switch (grid) {

@@ -48,6 +48,7 @@ final class SliceLayers {
     NdLayerSpec.SliceStatic p = layer.spec().getSliceStatic();
     return Slices.Region.of(
             g,
+            layer.data(0),
             g.ints(ints(p.getBeginIdsList())),
             g.ints(ints(p.getEndIdsList())),
             strides(layer, p.getStridesList()),
@@ -61,6 +62,7 @@ final class SliceLayers {
     NdLayerSpec.SliceDynamic p = layer.spec().getSliceDynamic();
     return Slices.Region.of(
             g,
+            layer.data(0),
             layer.integers(1),
             layer.integers(2, p.getEndIdsList()),
             fixed(layer, 3, strides(layer, p.getStridesList())),

@@ -29,6 +29,7 @@ final class Slices {
     /** The masks hold 0 or 1 for each axis. */
     static Region of(
         GraphBuilder g,
+        Value x,
         Value begin,
         Value end,
         int[] strides,
@@ -49,7 +50,12 @@ final class Slices {
               toEnd[axis] != 0
                   ? g.integer(forward ? Integer.MAX_VALUE : Integer.MIN_VALUE)
                   : g.element(g.vector(end), axis);
-          cuts.add(new Cut(axis, start, stop, strides[axis]));
+          cuts.add(
+              new Cut(
+                  axis,
+                  start,
+                  forward ? stop : backwardEnd(g, start, stop, g.dimension(x, axis)),
+                  strides[axis]));
         }
       }
       return new Region(cuts, picked);
@@ -67,6 +73,14 @@ final class Slices {
       return g.select(g.equal(next, g.integer(0)), g.integer(Integer.MAX_VALUE), next);
     }
 
+    /**
+     * ONNX pulls a start that lies before the axis into it, and takes the greatest integer for the
+     * front. In Python both slices are empty, as they are everywhere if they end at the size.
+     */
+    private static Value backwardEnd(GraphBuilder g, Value start, Value end, Value size) {
+      return g.select(g.less(start, g.mul(size, -1)), size, g.min(end, size));
+    }
+
     Value take(GraphBuilder g, Value x) {
       return g.squeeze(g.slice(x, cuts), picked.stream().mapToInt(axis -> axis).toArray());
     }
@@ -76,6 +90,7 @@ final class Slices {
     int rank = op.input("x").rank();
     return Region.of(
         g,
+        op.input("x"),
         op.input("begin"),
         op.input("end"),
         op.integers("stride", rank, 1),
