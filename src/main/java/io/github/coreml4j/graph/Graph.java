@@ -26,13 +26,9 @@ public record Graph(List<Value> inputs, List<Node> nodes, List<Value> outputs) {
 
   /** Returns whether every shape and every step is known before running. */
   public boolean isStatic() {
-    return nodes.stream().noneMatch(Graph::nests)
+    return nodes.stream().noneMatch(node -> node.isOf(Control.class))
         && Stream.concat(inputs.stream(), nodes.stream().flatMap(node -> node.outputs().stream()))
             .allMatch(value -> value.shape().isKnown());
-  }
-
-  private static boolean nests(Node node) {
-    return node.primitive() instanceof Control.Branch || node.primitive() instanceof Control.Loop;
   }
 
   public double cost() {

@@ -146,6 +146,10 @@ public final class GraphBuilder extends NodeBuilder {
     return combine(Predicate.LESS_EQUAL, a, b);
   }
 
+  public Value and(Value a, Value b) {
+    return apply(Predicate.AND, a, b);
+  }
+
   public Value select(Value condition, Value whenTrue, Value whenFalse) {
     List<Value> choices = unify(List.of(whenTrue, whenFalse));
     return apply(

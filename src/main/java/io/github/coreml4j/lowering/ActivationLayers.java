@@ -33,7 +33,7 @@ final class ActivationLayers {
 
   private static Value activate(GraphBuilder g, LayerSpec.Activation p, Value x) {
     return switch (p.getNonlinearityTypeCase()) {
-      case LINEAR -> g.add(g.mul(x, p.getLinear().getAlpha()), p.getLinear().getBeta());
+      case LINEAR -> Activations.linear(g, x, p.getLinear().getAlpha(), p.getLinear().getBeta());
       case RELU -> g.relu(x);
       case LEAKYRELU -> Activations.leakyRelu(g, x, p.getLeakyReLU().getAlpha());
       case THRESHOLDEDRELU -> Activations.thresholdedRelu(g, x, p.getThresholdedReLU().getAlpha());
@@ -54,7 +54,7 @@ final class ActivationLayers {
       case PARAMETRICSOFTPLUS -> {
         Value alpha = NetworkWeights.perChannel(g, p.getParametricSoftplus().getAlpha(), x);
         Value beta = NetworkWeights.perChannel(g, p.getParametricSoftplus().getBeta(), x);
-        yield g.mul(g.apply(Unary.SOFTPLUS, g.mul(x, beta)), alpha);
+        yield Activations.parametricSoftplus(g, x, alpha, beta);
       }
       case NONLINEARITYTYPE_NOT_SET -> throw unknown("function");
     };
@@ -62,10 +62,7 @@ final class ActivationLayers {
 
   private static Value clampedRelu(NetworkLayer layer, GraphBuilder g) {
     LayerSpec.AlphaBeta p = layer.spec().getClampedReLU();
-    Value x = layer.input(0);
-    return p.getAlpha() == 0 && p.getBeta() >= 0
-        ? Arithmetic.clip(g, x, 0, p.getBeta())
-        : g.min(Activations.leakyRelu(g, x, p.getAlpha()), g.scalar(p.getBeta(), x));
+    return Activations.clampedRelu(g, layer.input(0), p.getAlpha(), p.getBeta());
   }
 
   private static Value gelu(NetworkLayer layer, GraphBuilder g) {
@@ -73,7 +70,7 @@ final class ActivationLayers {
     return switch (layer.spec().getGelu().getMode()) {
       case EXACT -> g.apply(Unary.GELU, x);
       case TANH_APPROXIMATION -> g.apply(Unary.GELU_TANH, x);
-      case SIGMOID_APPROXIMATION -> g.mul(x, g.apply(Unary.SIGMOID, g.mul(x, 1.702)));
+      case SIGMOID_APPROXIMATION -> Activations.sigmoidGelu(g, x);
       case UNRECOGNIZED -> throw unknown("mode");
     };
   }

@@ -14,13 +14,15 @@ final class Activations {
     ops.addUnary("relu6", new Elementwise.Clip(0, 6));
     ops.addUnary("sigmoid", Unary.SIGMOID);
     ops.addUnary("softplus", Unary.SOFTPLUS);
-    ops.add("clamped_relu", Activations::clampedRelu);
+    ops.add(
+        "clamped_relu",
+        (op, g) -> clampedRelu(g, op.input("x"), op.number("alpha"), op.number("beta")));
     ops.add("elu", (op, g) -> elu(g, op.input("x"), op.number("alpha")));
     ops.add("gelu", Activations::gelu);
     ops.add("leaky_relu", (op, g) -> leakyRelu(g, op.input("x"), op.number("alpha")));
     ops.add(
         "linear_activation",
-        (op, g) -> g.add(g.mul(op.input("x"), op.number("alpha")), op.number("beta")));
+        (op, g) -> linear(g, op.input("x"), op.number("alpha"), op.number("beta")));
     ops.add(
         "prelu",
         (op, g) -> prelu(g, op.input("x"), g.alongAxis(op.input("alpha"), op.input("x"), 1)));
@@ -33,6 +35,10 @@ final class Activations {
     ops.add("softplus_parametric", Activations::parametricSoftplus);
     ops.add("softsign", (op, g) -> softsign(g, op.input("x")));
     ops.add("thresholded_relu", (op, g) -> thresholdedRelu(g, op.input("x"), op.number("alpha")));
+  }
+
+  static Value linear(GraphBuilder g, Value x, double alpha, double beta) {
+    return g.add(g.mul(x, alpha), beta);
   }
 
   static Value leakyRelu(GraphBuilder g, Value x, double alpha) {
@@ -60,6 +66,20 @@ final class Activations {
     return g.select(g.less(x, g.scalar(alpha, x)), g.scalar(0, x), x);
   }
 
+  static Value clampedRelu(GraphBuilder g, Value x, double alpha, double beta) {
+    return alpha == 0 && beta >= 0
+        ? Arithmetic.clip(g, x, 0, beta)
+        : g.min(leakyRelu(g, x, alpha), g.scalar(beta, x));
+  }
+
+  static Value sigmoidGelu(GraphBuilder g, Value x) {
+    return g.mul(x, g.apply(Unary.SIGMOID, g.mul(x, 1.702)));
+  }
+
+  static Value parametricSoftplus(GraphBuilder g, Value x, Value alpha, Value beta) {
+    return g.mul(g.apply(Unary.SOFTPLUS, g.mul(x, beta)), alpha);
+  }
+
   private static Value negativePart(GraphBuilder g, Value x) {
     return g.min(x, g.scalar(0, x));
   }
@@ -68,17 +88,12 @@ final class Activations {
     return g.mul(x, g.apply(Unary.SIGMOID, x));
   }
 
-  private static Value clampedRelu(Operation op, GraphBuilder g) {
-    Value x = op.input("x");
-    return g.min(leakyRelu(g, x, op.number("alpha")), g.scalar(op.number("beta"), x));
-  }
-
   private static Value gelu(Operation op, GraphBuilder g) {
     Value x = op.input("x");
     return switch (op.text("mode", "EXACT")) {
       case "EXACT" -> g.apply(Unary.GELU, x);
       case "TANH_APPROXIMATION" -> g.apply(Unary.GELU_TANH, x);
-      case "SIGMOID_APPROXIMATION" -> g.mul(x, g.apply(Unary.SIGMOID, g.mul(x, 1.702)));
+      case "SIGMOID_APPROXIMATION" -> sigmoidGelu(g, x);
       default -> throw op.unsupported("mode");
     };
   }
@@ -91,7 +106,7 @@ final class Activations {
 
   private static Value parametricSoftplus(Operation op, GraphBuilder g) {
     Value x = op.input("x");
-    Value scaled = g.mul(x, g.alongAxis(op.input("beta"), x, 1));
-    return g.mul(g.apply(Unary.SOFTPLUS, scaled), g.alongAxis(op.input("alpha"), x, 1));
+    return parametricSoftplus(
+        g, x, g.alongAxis(op.input("alpha"), x, 1), g.alongAxis(op.input("beta"), x, 1));
   }
 }

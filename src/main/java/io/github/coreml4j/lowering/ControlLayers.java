@@ -7,7 +7,6 @@ import static io.github.coreml4j.lowering.NetworkLowering.blob;
 import io.github.coreml4j.format.proto.NetworkSpec;
 import io.github.coreml4j.graph.Constant;
 import io.github.coreml4j.graph.ElementType;
-import io.github.coreml4j.graph.Elementwise;
 import io.github.coreml4j.graph.Elementwise.Unary;
 import io.github.coreml4j.graph.GraphBuilder;
 import io.github.coreml4j.graph.Value;
@@ -158,7 +157,7 @@ final class ControlLayers {
           Value stays = g.apply(Unary.NOT, holds(blob(now, LOOP_LEFT)));
           return p.getConditionVar().isEmpty()
               ? stays
-              : and(stays, holds(blob(now, p.getConditionVar())));
+              : g.and(stays, holds(blob(now, p.getConditionVar())));
         };
     // After the blobs, a round hands on its number and whether another follows.
     int count = names.size();
@@ -168,7 +167,7 @@ final class ControlLayers {
         ControlFlow.loop(
             g,
             start,
-            values -> and(g.less(values.get(count), limit), values.get(count + 1)),
+            values -> g.and(g.less(values.get(count), limit), values.get(count + 1)),
             values -> {
               Map<String, Value> now = new HashMap<>(before);
               store(names, values, now);
@@ -239,10 +238,6 @@ final class ControlLayers {
 
   private Value holds(Value condition) {
     return g.less(number(g, TRUTH), g.abs(g.reshape(condition)));
-  }
-
-  private Value and(Value a, Value b) {
-    return g.apply(Elementwise.Predicate.AND, a, b);
   }
 
   private static Set<String> namesWritten(List<NetworkSpec.Layer> layers) {

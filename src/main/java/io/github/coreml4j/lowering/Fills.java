@@ -1,6 +1,5 @@
 package io.github.coreml4j.lowering;
 
-import io.github.coreml4j.graph.Elementwise;
 import io.github.coreml4j.graph.GraphBuilder;
 import io.github.coreml4j.graph.Layout;
 import io.github.coreml4j.graph.Value;
@@ -56,11 +55,7 @@ final class Fills {
   static Value diagonals(GraphBuilder g, Value x, int first, int last) {
     Value above =
         g.sub(g.countTo(g.dimension(x, -1)), g.unsqueeze(g.countTo(g.dimension(x, -2)), 1));
-    Value inside =
-        g.apply(
-            Elementwise.Predicate.AND,
-            g.lessEqual(g.integer(first), above),
-            g.lessEqual(above, g.integer(last)));
+    Value inside = g.and(g.lessEqual(g.integer(first), above), g.lessEqual(above, g.integer(last)));
     return g.select(inside, x, g.scalar(0, x));
   }
 }

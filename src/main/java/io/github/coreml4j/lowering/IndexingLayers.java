@@ -27,10 +27,11 @@ final class IndexingLayers {
                 narrow(layer.spec().getGatherAlongAxis().getAxis())));
     layers.add(
         "gatherND", (layer, g) -> Gathers.byCoordinates(g, layer.input(0), layer.integers(1), 0));
-    layers.add("scatter", (layer, g) -> scatter(layer, g, layer.spec().getScatter()));
+    layers.add(
+        "scatter", (layer, g) -> scatter(layer, g, layer.spec().getScatter(), Scatters::slices));
     layers.add(
         "scatterAlongAxis",
-        (layer, g) -> scatterAlongAxis(layer, g, layer.spec().getScatterAlongAxis()));
+        (layer, g) -> scatter(layer, g, layer.spec().getScatterAlongAxis(), Scatters::alongAxis));
     layers.add("scatterND", IndexingLayers::scatterNd);
     layers.add("reverseSeq", IndexingLayers::reverseSequences);
     layers.add("slidingWindows", IndexingLayers::slidingWindows);
@@ -38,18 +39,9 @@ final class IndexingLayers {
     layers.addMultiple("NonMaximumSuppression", IndexingLayers::suppress);
   }
 
-  private static Value scatter(NetworkLayer layer, GraphBuilder g, NdLayerSpec.Scatter p) {
-    return Scatters.slices(
-        g,
-        layer.input(0),
-        layer.integers(1),
-        layer.input(2),
-        narrow(p.getAxis()),
-        mode(p.getMode()));
-  }
-
-  private static Value scatterAlongAxis(NetworkLayer layer, GraphBuilder g, NdLayerSpec.Scatter p) {
-    return Scatters.alongAxis(
+  private static Value scatter(
+      NetworkLayer layer, GraphBuilder g, NdLayerSpec.Scatter p, Scatters.AxisScatter kind) {
+    return kind.apply(
         g,
         layer.input(0),
         layer.integers(1),

@@ -21,7 +21,7 @@ import java.util.Set;
 public final class NetworkLowering {
 
   private final GraphBuilder g = new GraphBuilder();
-  private final Refusals refusals = new Refusals();
+  private final Refusals refusals = new Refusals(g);
   private final NetworkSequenceAxis sequenceAxis = new NetworkSequenceAxis(g);
   private final NetworkSpec.Network network;
   private final ModelDescription description;
@@ -60,7 +60,7 @@ public final class NetworkLowering {
     NetworkFeatures features = new NetworkFeatures(network, g, sequenceAxis);
     Map<String, Value> blobs = new HashMap<>();
     for (Feature feature : description.inputs()) {
-      guarded(
+      refusals.attempt(
           new Origin("input", feature.name()),
           () -> blobs.put(feature.name(), features.input(feature)));
     }
@@ -70,7 +70,7 @@ public final class NetworkLowering {
     List<Value> outputs = new ArrayList<>();
     for (Feature feature : description.outputs()) {
       String name = results.get(outputs.size());
-      guarded(
+      refusals.attempt(
           new Origin("output", feature.name()),
           () -> outputs.add(features.output(feature, blob(blobs, name))));
     }
@@ -118,10 +118,10 @@ public final class NetworkLowering {
     for (int i = 0; i < layers.size(); i++) {
       NetworkSpec.Layer layer = NetworkIdioms.shortcut(layers, i);
       Origin origin = origin(layers.get(i));
-      guarded(origin, () -> lowerLayer(layer, blobs));
+      refusals.attempt(origin, () -> lowerLayer(layer, blobs));
       if (ControlLayers.mayLeave(layer) && !ControlLayers.staysInRound(blobs)) {
         List<NetworkSpec.Layer> rest = layers.subList(i + 1, layers.size());
-        guarded(origin, () -> control.unlessLeft(rest, blobs));
+        refusals.attempt(origin, () -> control.unlessLeft(rest, blobs));
         return;
       }
     }
@@ -156,10 +156,5 @@ public final class NetworkLowering {
       throw new IllegalArgumentException("no input or earlier layer gives \"" + name + "\"");
     }
     return blob;
-  }
-
-  private void guarded(Origin origin, Runnable step) {
-    g.from(origin);
-    refusals.attempt(origin, step);
   }
 }

@@ -65,12 +65,10 @@ final class Normalizations {
   }
 
   private static Value layerNorm(Operation op, GraphBuilder g) {
-    Value x = op.input("x");
-    int[] axes = op.has("axes") ? op.integers("axes") : IntStream.range(0, x.rank()).toArray();
     return standardize(
         g,
-        x,
-        axes,
+        op.input("x"),
+        op.axes(),
         op.optionalInput("gamma"),
         op.optionalInput("beta"),
         op.number("epsilon", 1e-5));

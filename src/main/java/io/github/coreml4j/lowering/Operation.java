@@ -168,6 +168,11 @@ final class Operation {
     return has(name) ? integers(name) : IntStream.generate(() -> fallback).limit(count).toArray();
   }
 
+  /** Returns the parameter "axes", without which an operation is for all those of x. */
+  int[] axes() {
+    return has("axes") ? integers("axes") : IntStream.range(0, input("x").rank()).toArray();
+  }
+
   int integer(String name) {
     return (int) number(name);
   }

@@ -65,6 +65,11 @@ record Padding(Value before, Value after) {
         : g.combine(Elementwise.Binary.MODULO, g.add(size, -1), g.integer(stride));
   }
 
+  /** Returns this with more after each axis. */
+  Padding extended(GraphBuilder g, Value amounts) {
+    return new Padding(before, g.add(after, amounts));
+  }
+
   /** Returns the window with this padding, or null if the amounts are not constant. */
   @Nullable Window into(Window window) {
     Constant first = before.constant();

@@ -1,7 +1,6 @@
 package io.github.coreml4j.lowering;
 
 import io.github.coreml4j.graph.ElementType;
-import io.github.coreml4j.graph.Elementwise;
 import io.github.coreml4j.graph.Elementwise.Unary;
 import io.github.coreml4j.graph.GraphBuilder;
 import io.github.coreml4j.graph.Value;
@@ -50,14 +49,10 @@ record Pixels(GraphBuilder g, Value rows, Value origins, Value height, Value wid
             g.add(origins, g.mul(g.cast(y, ElementType.INT32), width)),
             g.cast(x, ElementType.INT32));
     return g.gather(
-        rows, g.select(both(isWithin(y, height), isWithin(x, width)), row, g.integer(-1)), 0);
+        rows, g.select(g.and(isWithin(y, height), isWithin(x, width)), row, g.integer(-1)), 0);
   }
 
   private Value isWithin(Value point, Value size) {
-    return both(g.lessEqual(g.scalar(0, point), point), g.less(point, size));
-  }
-
-  private Value both(Value first, Value second) {
-    return g.apply(Elementwise.Predicate.AND, first, second);
+    return g.and(g.lessEqual(g.scalar(0, point), point), g.less(point, size));
   }
 }

@@ -28,8 +28,7 @@ final class Pooling {
     Value x = op.input("x");
     Window window = window(op);
     Padding padding = Padding.of(op, g, x, window);
-    Value after = g.add(padding.after(), overhang(op, g, x, window, padding));
-    return l2(g, x, window, new Padding(padding.before(), after));
+    return l2(g, x, window, padding.extended(g, overhang(op, g, x, window, padding)));
   }
 
   static Value l2(GraphBuilder g, Value x, Window window, Padding padding) {
@@ -80,7 +79,7 @@ final class Pooling {
   /** The window has no padding of its own. The overhang never counts toward an average. */
   static Value pool(
       GraphBuilder g, Value x, Pool.Kind kind, Window window, Padding padding, Value overhang) {
-    Padding whole = new Padding(padding.before(), g.add(padding.after(), overhang));
+    Padding whole = padding.extended(g, overhang);
     Window padded = whole.into(window);
     boolean hangsOver = Arrays.stream(overhang.knownInts()).anyMatch(amount -> amount != 0);
     if (padded != null && paddingIsSmall(padded) && !(kind == Pool.Kind.AVERAGE && hangsOver)) {

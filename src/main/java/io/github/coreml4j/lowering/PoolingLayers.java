@@ -49,8 +49,7 @@ final class PoolingLayers {
       case MAX -> Pooling.pool(g, x, Dense.Pool.Kind.MAXIMUM, window, padding, overhang);
       case AVERAGE ->
           Pooling.pool(g, x, average(p.getAvgPoolExcludePadding()), window, padding, overhang);
-      case L2 ->
-          Pooling.l2(g, x, window, new Padding(padding.before(), g.add(padding.after(), overhang)));
+      case L2 -> Pooling.l2(g, x, window, padding.extended(g, overhang));
       case UNRECOGNIZED -> throw unknown("type");
     };
   }

@@ -27,7 +27,7 @@ public final class ProgramLowering {
   private static final int LAST_OPSET = 9;
 
   private final GraphBuilder g = new GraphBuilder();
-  private final Refusals refusals = new Refusals();
+  private final Refusals refusals = new Refusals(g);
   private final List<Origin> operations = new ArrayList<>();
   private final Scope outermost;
   private final int opset;
@@ -72,10 +72,10 @@ public final class ProgramLowering {
   private Lowered lower(MilSpec.Function function, ModelDescription description) {
     MilSpec.Block block = function.getBlockSpecializationsOrThrow(function.getOpset());
     for (Feature feature : description.inputs()) {
-      guarded(new Origin("input", feature.name()), () -> defineInput(function, feature));
+      refusals.attempt(new Origin("input", feature.name()), () -> defineInput(function, feature));
     }
     for (Feature feature : description.states()) {
-      guarded(new Origin("state", feature.name()), () -> defineState(function, feature));
+      refusals.attempt(new Origin("state", feature.name()), () -> defineState(function, feature));
     }
     for (MilSpec.Operation op : block.getOperationsList()) {
       operations.add(origin(op));
@@ -86,7 +86,7 @@ public final class ProgramLowering {
     List<Value> outputs = new ArrayList<>();
     for (Feature feature :
         Stream.concat(description.outputs().stream(), description.states().stream()).toList()) {
-      guarded(
+      refusals.attempt(
           new Origin("output", feature.name()),
           () -> outputs.add(Edges.output(g, feature, outermost.value(feature.name()))));
     }
@@ -130,7 +130,8 @@ public final class ProgramLowering {
   private void lowerOperation(MilSpec.Operation op, Scope scope) {
     Origin origin = origin(op);
     if (op.getType().equals("const")) {
-      guarded(origin, () -> scope.defineConstant(origin.output(), op.getAttributesOrThrow("val")));
+      refusals.attempt(
+          origin, () -> scope.defineConstant(origin.output(), op.getAttributesOrThrow("val")));
       return;
     }
     Registry.Multiple<Operation> lowering = Lowerings.ALL.find(op.getType());
@@ -141,7 +142,7 @@ public final class ProgramLowering {
           .forEach(refusals::add);
     }
     if (lowering == null
-        || !guarded(
+        || !refusals.attempt(
             origin,
             () ->
                 defineOutputs(
@@ -151,7 +152,7 @@ public final class ProgramLowering {
       // Stand-ins let the operations that follow be examined too. The graph is never built.
       for (MilSpec.NamedValueType output : op.getOutputsList()) {
         if (output.getType().hasTensorType()) {
-          guarded(
+          refusals.attempt(
               origin,
               () -> scope.define(output.getName(), g.input(Literals.type(output.getType()))));
         }
@@ -194,11 +195,5 @@ public final class ProgramLowering {
     return g.cast(
         shaped,
         declared.element() == ElementType.FLOAT64 ? ElementType.FLOAT32 : declared.element());
-  }
-
-  /** Returns whether the step succeeded. */
-  private boolean guarded(Origin origin, Runnable step) {
-    g.from(origin);
-    return refusals.attempt(origin, step);
   }
 }

@@ -19,7 +19,7 @@ final class Rearrangements {
     ops.add("stack", (op, g) -> g.stack(op.inputs("values"), op.integer("axis")));
     ops.add(
         "tile", (op, g) -> g.apply(new Layout.Tile(), op.input("x"), g.vector(op.input("reps"))));
-    ops.add("reverse", Rearrangements::reverse);
+    ops.add("reverse", (op, g) -> g.reverse(op.input("x"), op.axes()));
     ops.add("space_to_batch", Rearrangements::spaceToBatch);
     ops.add("batch_to_space", Rearrangements::batchToSpace);
     ops.add("pad", Rearrangements::pad);
@@ -50,12 +50,6 @@ final class Rearrangements {
         g.stack(parts, along + 1),
         g.vector(
             g.dimensions(first, 0, along), length, g.dimensions(first, along + 1, first.rank())));
-  }
-
-  private static Value reverse(Operation op, GraphBuilder g) {
-    Value x = op.input("x");
-    return g.reverse(
-        x, op.has("axes") ? op.integers("axes") : IntStream.range(0, x.rank()).toArray());
   }
 
   private static Value pad(Operation op, GraphBuilder g) {

@@ -40,7 +40,10 @@ final class RecurrentCells {
     return g.applyAll(new Recurrence(cell, activations), g.unify(operands));
   }
 
-  /** The primitive cannot clip the cell state, so it serves while no clipping can happen. */
+  /**
+   * Returns the hidden state of every step, and the last cell state. The primitive cannot clip the
+   * cell state, so it serves while no clipping can happen.
+   */
   static List<Value> lstm(GraphBuilder g, Value x, Value hidden, Value cell, Lstm layer) {
     Supplier<List<Value>> whole = () -> unclipped(g, x, hidden, cell, layer);
     Supplier<List<Value>> stepwise = () -> stepByStep(g, x, hidden, cell, layer);
@@ -134,8 +137,8 @@ final class RecurrentCells {
       case SIGMOID -> g.apply(Elementwise.Unary.SIGMOID, x);
       case TANH -> g.apply(Elementwise.Unary.TANH, x);
       case RELU -> g.relu(x);
-      case LINEAR -> g.add(g.mul(x, f.alpha()), f.beta());
-      case SCALED_TANH -> g.mul(g.apply(Elementwise.Unary.TANH, g.mul(x, f.beta())), f.alpha());
+      case LINEAR -> Activations.linear(g, x, f.alpha(), f.beta());
+      case SCALED_TANH -> Activations.scaledTanh(g, x, f.alpha(), f.beta());
       case HARD_SIGMOID -> g.apply(new Elementwise.HardSigmoid(f.alpha(), f.beta()), x);
     };
   }

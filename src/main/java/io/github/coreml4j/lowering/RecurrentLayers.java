@@ -92,7 +92,7 @@ final class RecurrentLayers {
     Recurrents.Lstm cell = r.cell(p.getParams(), p.getWeightParams(), p.getActivationsList());
     return r.outputs(
         p.getParams().getSequenceOutput(),
-        Recurrents.lstm(g, r.sequence(p.getReverseInput()), r.state(1), r.state(2), cell));
+        RecurrentCells.lstm(g, r.sequence(p.getReverseInput()), r.state(1), r.state(2), cell));
   }
 
   private static List<Value> bidirectionalLstm(NetworkLayer layer, GraphBuilder g) {
@@ -105,9 +105,11 @@ final class RecurrentLayers {
     Recurrents.Lstm second =
         r.cell(p.getParams(), p.getWeightParams(1), p.getActivationsBackwardLSTMList());
     List<Value> forward =
-        r.outputs(everyStep, Recurrents.lstm(g, r.sequence(false), r.state(1), r.state(2), first));
+        r.outputs(
+            everyStep, RecurrentCells.lstm(g, r.sequence(false), r.state(1), r.state(2), first));
     List<Value> backward =
-        r.outputs(everyStep, Recurrents.lstm(g, r.sequence(true), r.state(3), r.state(4), second));
+        r.outputs(
+            everyStep, RecurrentCells.lstm(g, r.sequence(true), r.state(3), r.state(4), second));
     Value both = g.concat(List.of(forward.get(0), g.reverse(backward.get(0), 0)), 2);
     return List.of(both, forward.get(1), forward.get(2), backward.get(1), backward.get(2));
   }

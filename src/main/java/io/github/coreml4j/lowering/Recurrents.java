@@ -59,16 +59,17 @@ final class Recurrents {
     Value hidden = op.input("initial_h");
     Value cell = op.input("initial_c");
     if (!op.text("direction", "forward").equals("bidirectional")) {
-      List<Value> results = lstm(g, sequence(op, g), hidden, cell, lstm(op, g, ""));
+      List<Value> results = RecurrentCells.lstm(g, sequence(op, g), hidden, cell, lstm(op, g, ""));
       List<Value> outputs = outputs(op, g, results.get(0));
       return List.of(outputs.get(0), outputs.get(1), results.get(1));
     }
     Value x = op.input("x");
     int units = op.input("weight_hh").shape().get(1);
     List<Value> forward =
-        lstm(g, x, g.slice(hidden, 1, 0, units), g.slice(cell, 1, 0, units), lstm(op, g, ""));
+        RecurrentCells.lstm(
+            g, x, g.slice(hidden, 1, 0, units), g.slice(cell, 1, 0, units), lstm(op, g, ""));
     List<Value> backward =
-        lstm(
+        RecurrentCells.lstm(
             g,
             g.reverse(x, 0),
             g.slice(hidden, 1, units, 2 * units),
@@ -161,10 +162,5 @@ final class Recurrents {
       GraphBuilder g, Value x, Value hidden, List<Gate> gates, List<Activation> activations) {
     return RecurrentCells.run(g, Recurrence.Cell.GRU, activations, x, gates, List.of(hidden))
         .get(0);
-  }
-
-  /** Returns the hidden state of every step, and the last cell state. */
-  static List<Value> lstm(GraphBuilder g, Value x, Value hidden, Value cell, Lstm layer) {
-    return RecurrentCells.lstm(g, x, hidden, cell, layer);
   }
 }

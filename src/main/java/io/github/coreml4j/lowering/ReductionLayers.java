@@ -92,9 +92,7 @@ final class ReductionLayers {
 
   private static Value argExtreme(
       GraphBuilder g, Value x, NdLayerSpec.ArgExtreme p, boolean largest) {
-    int axis = x.shape().axis(narrow(p.getAxis()));
-    Value index = g.apply(new Reduction.ArgExtreme(axis, largest), x);
-    return p.getRemoveDim() ? g.squeeze(index, axis) : index;
+    return Reductions.argExtreme(g, x, narrow(p.getAxis()), largest, !p.getRemoveDim());
   }
 
   /** For an axis that only run time tells, it sums along each and then chooses. */

@@ -5,7 +5,6 @@ import io.github.coreml4j.graph.Reduction;
 import io.github.coreml4j.graph.Reduction.Reduce.Kind;
 import io.github.coreml4j.graph.Value;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Reductions, running sums and sorting. */
 final class Reductions {
@@ -50,9 +49,8 @@ final class Reductions {
 
   private static Registry.Single<Operation> reducing(Reducer reducer) {
     return (op, g) -> {
-      Value x = op.input("x");
-      int[] axes = op.has("axes") ? op.integers("axes") : IntStream.range(0, x.rank()).toArray();
-      Value reduced = reducer.reduce(g, x, axes);
+      int[] axes = op.axes();
+      Value reduced = reducer.reduce(g, op.input("x"), axes);
       return op.flag("keep_dims", false) ? reduced : g.squeeze(reduced, axes);
     };
   }
@@ -67,10 +65,13 @@ final class Reductions {
   }
 
   private static Value argExtreme(Operation op, GraphBuilder g, boolean largest) {
-    Value x = op.input("x");
-    int axis = x.shape().axis(op.integer("axis", -1));
-    Value index = g.apply(new Reduction.ArgExtreme(axis, largest), x);
-    return op.flag("keep_dims", false) ? index : g.squeeze(index, axis);
+    return argExtreme(
+        g, op.input("x"), op.integer("axis", -1), largest, op.flag("keep_dims", false));
+  }
+
+  static Value argExtreme(GraphBuilder g, Value x, int axis, boolean largest, boolean keepsAxis) {
+    Value index = g.apply(new Reduction.ArgExtreme(x.shape().axis(axis), largest), x);
+    return keepsAxis ? index : g.squeeze(index, axis);
   }
 
   private static Value cumulativeSum(Operation op, GraphBuilder g) {

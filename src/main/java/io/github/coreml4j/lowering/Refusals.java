@@ -2,6 +2,7 @@ package io.github.coreml4j.lowering;
 
 import io.github.coreml4j.ModelException;
 import io.github.coreml4j.UnsupportedModelException;
+import io.github.coreml4j.graph.GraphBuilder;
 import io.github.coreml4j.graph.Origin;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -9,6 +10,11 @@ import java.util.TreeSet;
 /** Collects what cannot be lowered, so that one error lists all of it. */
 final class Refusals {
   private final SortedSet<String> parts = new TreeSet<>();
+  private final GraphBuilder g;
+
+  Refusals(GraphBuilder g) {
+    this.g = g;
+  }
 
   void add(String type) {
     parts.add(type);
@@ -18,8 +24,9 @@ final class Refusals {
     parts.add(type + " (with " + detail.getMessage() + ")");
   }
 
-  /** Runs one step of a lowering, and returns whether it succeeded. */
+  /** Runs one step of a lowering, whose nodes get the origin. Returns whether it succeeded. */
   boolean attempt(Origin origin, Runnable step) {
+    g.from(origin);
     try {
       step.run();
       return true;

@@ -34,7 +34,8 @@ final class Scatters {
             byCoordinates(g, op.input("data"), op.input("indices"), op.input("updates"), mode(op)));
   }
 
-  private interface AxisScatter {
+  /** {@link #slices} or {@link #alongAxis}. */
+  interface AxisScatter {
     Value apply(GraphBuilder g, Value x, Value indices, Value updates, int axis, Mode mode);
   }
 

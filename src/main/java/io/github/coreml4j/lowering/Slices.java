@@ -106,7 +106,7 @@ final class Slices {
   }
 
   /** A size of -1 reaches the end. */
-  static Value bySize(GraphBuilder g, Value x, Value begin, Value size) {
+  private static Value bySize(GraphBuilder g, Value x, Value begin, Value size) {
     List<Cut> cuts = new ArrayList<>();
     for (int axis = 0; axis < x.rank(); axis++) {
       Value first = g.element(g.vector(begin), axis);
@@ -137,7 +137,7 @@ final class Slices {
         : splitEvenly(g, x, axis, op.outputCount());
   }
 
-  static List<Value> splitEvenly(GraphBuilder g, Value x, int axis, int parts) {
+  private static List<Value> splitEvenly(GraphBuilder g, Value x, int axis, int parts) {
     Value size = g.floorDiv(g.dimension(x, axis), g.integer(parts));
     return IntStream.range(0, parts)
         .mapToObj(part -> g.slice(x, axis, g.mul(size, part), g.mul(size, part + 1)))

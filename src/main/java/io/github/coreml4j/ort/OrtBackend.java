@@ -9,7 +9,6 @@ import io.github.coreml4j.graph.Control;
 import io.github.coreml4j.graph.Dense;
 import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.Node;
-import io.github.coreml4j.graph.Primitive;
 import io.github.coreml4j.graph.Recurrence;
 import io.github.coreml4j.graph.Reduction;
 
@@ -71,8 +70,8 @@ public final class OrtBackend implements Backend {
 
   /** Returns whether a node of any size spends its time on moving memory, not on arithmetic. */
   private static boolean isLight(Node node) {
-    Primitive primitive = node.primitive();
-    Class<?> family = primitive.getClass().getEnclosingClass();
-    return family != Dense.class && family != Control.class && !(primitive instanceof Recurrence);
+    return !node.isOf(Dense.class)
+        && !node.isOf(Control.class)
+        && !(node.primitive() instanceof Recurrence);
   }
 }

@@ -30,7 +30,7 @@ final class Lookups {
     if (node.primitive() instanceof Indexing.GatherNd) {
       return node.input(1).shape().get(-1);
     }
-    return Indexing.class.equals(node.primitive().getClass().getEnclosingClass()) ? 1 : 0;
+    return node.isOf(Indexing.class) ? 1 : 0;
   }
 
   private static void pick(Node node, Stage stage, Source source) {

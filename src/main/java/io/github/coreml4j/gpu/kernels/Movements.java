@@ -34,8 +34,7 @@ final class Movements {
 
   /** Returns whether a node only picks among the elements of its operands, or counts. */
   static boolean isMovement(Node node) {
-    return node.primitive() instanceof Stateful.Read
-        || Layout.class.equals(node.primitive().getClass().getEnclosingClass());
+    return node.primitive() instanceof Stateful.Read || node.isOf(Layout.class);
   }
 
   /** Returns the axis along which a value's neighbours are likely to be neighbours in memory. */
