@@ -103,9 +103,14 @@ final class NetworkLayer {
   Value integers(int index) {
     Value x = data(index);
     Constant constant = x.constant();
-    return constant != null && constant.count() <= SHORT_VECTOR
-        ? g.constant(Constant.of(ElementType.INT32, x.shape(), constant.toDoubles()))
-        : g.cast(x, ElementType.INT32);
+    if (constant != null && constant.count() <= SHORT_VECTOR) {
+      return g.constant(Constant.of(ElementType.INT32, x.shape(), constant.toDoubles()));
+    }
+    // As a float the largest int32, which stands for "to the end", is one too large and would wrap.
+    boolean mayBeBounds = x.element().isFloat() && isShort(x);
+    return g.cast(
+        mayBeBounds ? Arithmetic.clip(g, x, Integer.MIN_VALUE, Math.nextDown(0x1p31f)) : x,
+        ElementType.INT32);
   }
 
   /** Returns an input that holds a shape. Its length is a rank, and a graph's ranks are fixed. */
