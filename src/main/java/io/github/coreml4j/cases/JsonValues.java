@@ -7,6 +7,7 @@ import com.google.gson.JsonPrimitive;
 import io.github.coreml4j.FeatureType;
 import io.github.coreml4j.Image;
 import io.github.coreml4j.Tensor;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -60,13 +61,16 @@ final class JsonValues {
   private static Path beside(@Nullable Path source, String name) {
     if (source != null) {
       Path file = source.resolveSibling(name);
-      Path folder = source.toAbsolutePath().resolveSibling("").normalize();
-      if (file.toAbsolutePath().normalize().startsWith(folder)) {
+      Path folder = source.toAbsolutePath().resolveSibling("");
+      if (file.toAbsolutePath().normalize().startsWith(folder.normalize())
+          && Places.in(
+              file,
+              () -> !Files.exists(file) || file.toRealPath().startsWith(folder.toRealPath()))) {
         return file;
       }
     }
     throw new IllegalArgumentException(
-        "only a JSON file may name an image, and only in its own folder, but this names \"%.200s\". Give the pixels, or move the image."
+        "only a JSON file may name an image, and only in its own folder, which no link may leave, but this names \"%.200s\". Give the pixels, or move the image."
             .formatted(name));
   }
 

@@ -125,9 +125,15 @@ class ImageCommandsTest {
     Path image = plain("white.png", 255);
     Path json = Files.createDirectory(folder.resolve("inner")).resolve("in.json");
     FeatureType type = Model.describe(DETECTOR, ModelOptions.defaults()).input("image").type();
+    Files.createSymbolicLink(json.resolveSibling("link.png"), image);
+    Files.createSymbolicLink(json.resolveSibling("up"), folder);
 
     for (String name :
-        List.of("\"../white.png\"", new JsonPrimitive(image.toString()).toString())) {
+        List.of(
+            "\"../white.png\"",
+            "\"link.png\"",
+            "\"up/white.png\"",
+            new JsonPrimitive(image.toString()).toString())) {
       Files.writeString(json, "{\"image\": " + name + "}");
       assertThat(Cli.run("predict", DETECTOR, "--input", json).err()).contains("own folder");
       assertThatThrownBy(() -> FeatureValues.parse(name, type)).hasMessageContaining("own folder");
