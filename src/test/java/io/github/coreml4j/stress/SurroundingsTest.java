@@ -29,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The machine around the library is broken or unusual. Each test has a JVM and a home of its own.
@@ -106,6 +107,17 @@ class SurroundingsTest {
   @CsvSource({"ONEDNN, ro", "CLASSIC, 'noexec,size=4k'"})
   void whatCanDoWithoutTheHomeFolderRuns(Target target, String options) throws IOException {
     assertThat(linesOf(mounted("home", options, visit(target)))).isEqualTo(RAN_TWICE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "/missing"})
+  void aCacheThatPoclCannotWriteIsNamed(String below) throws IOException {
+    Path cache = Files.createDirectory(folder.resolve("pocl"));
+    ProcessBuilder java = mounted("pocl", "ro", visit(Target.OPENCL));
+    java.environment().put("POCL_CACHE_DIR", cache + below);
+
+    assertThat(String.join("\n", linesOf(java)))
+        .contains("refused at", "PoCL needs to write to " + cache + below, "POCL_CACHE_DIR");
   }
 
   @Test

@@ -70,7 +70,9 @@ record OpenClKernel(_cl_kernel handle, int maxGroupSize) implements DriverKernel
                   clGetProgramBuildInfo(
                       program, device, CL_PROGRAM_BUILD_LOG, bytes, value, needed));
       throw new DeviceException(
-          Calls.kind(code), code, "Kernel " + name + " does not compile:\n" + log);
+          Calls.kind(code),
+          code,
+          "Kernel " + name + " does not compile:\n" + log + PoclCache.advice());
     }
   }
 

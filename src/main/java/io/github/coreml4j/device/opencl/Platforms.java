@@ -63,7 +63,8 @@ final class Platforms {
             Kind.NO_DEVICE,
             code,
             "No OpenCL platform has a device. Install your GPU's driver, or PoCL for the CPU"
-                + " (pocl-opencl-icd on Debian).");
+                + " (pocl-opencl-icd on Debian)."
+                + PoclCache.advice());
       }
     }
     return devices;
