@@ -4,19 +4,30 @@ import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtLoggingLevel;
 import io.github.coreml4j.ModelException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.nio.charset.StandardCharsets;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The process's ONNX Runtime environment, which the application may be using too. */
 final class OrtRuntime {
+  private static final String POM = "/META-INF/maven/com.microsoft.onnxruntime/onnxruntime/pom.xml";
+  private static final Pattern VERSION = Pattern.compile("<version>(.*?)</version>");
+
   static final OrtEnvironment ENVIRONMENT = start();
 
   private OrtRuntime() {}
 
   private static OrtEnvironment start() {
+    String disabled = System.getenv("ORT_DISABLE_TELEMETRY");
+    packagedVersion().ifPresent(version -> requireSilence(version, disabled));
     OrtEnvironment environment = OrtEnvironment.getEnvironment();
-    requireSilence(environment.getVersion(), System.getenv("ORT_DISABLE_TELEMETRY"));
+    // The native library may come from elsewhere than the jar.
+    requireSilence(environment.getVersion(), disabled);
     try {
       environment.setTelemetry(false);
     } catch (OrtException e) {
@@ -24,6 +35,16 @@ final class OrtRuntime {
     }
     keepThroughShutdown();
     return environment;
+  }
+
+  /** Starts nothing. Unlike the jar's manifest, its pom outlasts shading. */
+  static Optional<String> packagedVersion() {
+    try (InputStream pom = OrtEnvironment.class.getResourceAsStream(POM)) {
+      String text = pom == null ? "" : new String(pom.readAllBytes(), StandardCharsets.UTF_8);
+      return VERSION.matcher(text).results().map(found -> found.group(1)).findFirst();
+    } catch (IOException e) {
+      throw new LinkageError("ONNX Runtime's jar cannot be read", e);
+    }
   }
 
   /** An application's build may bring a later version, which only that variable silences. */

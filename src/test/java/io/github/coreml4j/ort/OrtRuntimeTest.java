@@ -1,11 +1,17 @@
 package io.github.coreml4j.ort;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.junit.jupiter.api.Test;
 
 class OrtRuntimeTest {
+  @Test
+  void theJarTellsTheVersionBeforeAnythingStarts() {
+    assertThat(OrtRuntime.packagedVersion()).contains(OrtRuntime.ENVIRONMENT.getVersion());
+  }
+
   @Test
   void onlyThePinnedVersionRunsWithoutTheVariable() {
     String loaded = OrtRuntime.ENVIRONMENT.getVersion();
