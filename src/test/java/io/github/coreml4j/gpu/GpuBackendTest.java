@@ -18,11 +18,13 @@ import io.github.coreml4j.device.conformance.TestDevices;
 import io.github.coreml4j.engine.Abort;
 import io.github.coreml4j.graph.Constant;
 import io.github.coreml4j.graph.ElementType;
+import io.github.coreml4j.graph.Elementwise;
 import io.github.coreml4j.graph.GraphBuilder;
 import io.github.coreml4j.graph.Shape;
 import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.graph.TensorType;
 import io.github.coreml4j.graph.Value;
+import io.github.coreml4j.ort.OrtBackend;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -51,6 +53,22 @@ class GpuBackendTest {
   private static void run(Executable part, List<TensorBuffer> inputs, TensorBuffer output) {
     try (Runner runner = part.newRunner()) {
       runner.run(inputs, List.of(Destination.of(output)), Abort.NEVER);
+    }
+  }
+
+  /** exp(x) alone overflows float16 just above 11, and float32 above 88. */
+  @Test
+  void softplusInFloat16IsRightForLargeInputs() {
+    double[] x = {-60_000, -100, -11, 0, 10.375, 11.5, 20, 89, 1000, 60_000};
+    Trial t = new Trial(0, ElementType.FLOAT16);
+    t.output(t.g.apply(Elementwise.Unary.SOFTPLUS, t.input(Tensor.of(x).to(DataType.FLOAT16))));
+
+    for (Backend each : List.of(backend, new OrtBackend(1, Precision.FULL))) {
+      double[] got = t.runOn(each).get(0).toTensor().toDoubleArray();
+      for (int i = 0; i < x.length; i++) {
+        double want = x[i] > 100 ? x[i] : Math.log1p(Math.exp(x[i]));
+        assertThat(got[i]).isCloseTo(want, within(1e-7 + 1e-3 * want));
+      }
     }
   }
 
