@@ -55,7 +55,7 @@ final class Activations implements Family {
   static List<Activation> absorb(Planner p) {
     List<Activation> functions = new ArrayList<>();
     // oneDNN allows 32, and few networks have more than two in a row.
-    while (!p.keepsNaN && functions.size() < 4) {
+    while (!p.mayHoldNaN.contains(p.last()) && functions.size() < 4) {
       Activation function = absorbOne(p);
       if (function == null) {
         break;
@@ -97,7 +97,8 @@ final class Activations implements Family {
   public View plan(Node node, Planner p) {
     View given = p.view(node.input(0));
     View x = Copies.dense(p.b, given, given.order());
-    View y = !p.keepsNaN && p.mayOverwrite(x) ? x : p.b.allocate(x.sizes(), x.order());
+    boolean keepsNaN = p.mayHoldNaN.contains(node.input(0));
+    View y = !keepsNaN && p.mayOverwrite(x) ? x : p.b.allocate(x.sizes(), x.order());
     View[] flat = Copies.aligned(y, x);
     Activation function = of(node.primitive());
     p.b.step(
@@ -111,7 +112,7 @@ final class Activations implements Family {
             geluTanh(p.b, from, to);
           }
         });
-    if (p.keepsNaN) {
+    if (keepsNaN) {
       Copies.inRuns(p.b, 100, length -> (member, addresses) -> copyNaN(addresses, length), x, y);
     }
     return y;

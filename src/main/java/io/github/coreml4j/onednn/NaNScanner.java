@@ -5,7 +5,10 @@ import io.github.coreml4j.TensorBuffer;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 
-/** Looks for NaN in a tensor at about the speed of copying it. Not thread-safe. */
+/**
+ * Looks for NaN, or an infinity that may become one, at about the speed of copying. Not
+ * thread-safe.
+ */
 final class NaNScanner {
   private final int[] chunk = new int[1024];
 
@@ -15,25 +18,22 @@ final class NaNScanner {
       return false;
     }
     int signs = halves ? 0x8000_8000 : 0x8000_0000;
-    int fractions = halves ? 0x03ff_03ff : 0x007f_ffff;
+    int steps = halves ? 0x0400_0400 : 0x0080_0000;
     ByteBuffer bytes = tensor.bytes();
-    int sums =
-        bytes.limit() % 4 == 0 ? 0 : (bytes.getShort(bytes.limit() - 2) & 0x7fff) + fractions;
+    int sums = bytes.limit() % 4 == 0 ? 0 : (bytes.getShort(bytes.limit() - 2) & 0x7fff) + steps;
     for (IntBuffer words = bytes.asIntBuffer(); words.hasRemaining(); ) {
       int length = Math.min(words.remaining(), chunk.length);
       words.get(chunk, 0, length);
-      sums |= sums(chunk, length, ~signs, fractions);
+      sums |= sums(chunk, length, ~signs, steps);
     }
     return (sums & signs) != 0;
   }
 
-  /**
-   * Adding a full fraction to a magnitude reaches the sign bit only if that is above infinity's.
-   */
-  private static int sums(int[] words, int length, int magnitudes, int fractions) {
+  /** Adding 1 to an exponent reaches the sign bit only if all its bits are set. */
+  private static int sums(int[] words, int length, int magnitudes, int steps) {
     int all = 0;
     for (int i = 0; i < length; i++) {
-      all |= (words[i] & magnitudes) + fractions;
+      all |= (words[i] & magnitudes) + steps;
     }
     return all;
   }

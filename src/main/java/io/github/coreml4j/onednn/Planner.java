@@ -26,8 +26,8 @@ final class Planner {
   final Weights weights;
   final Formats formats;
 
-  /** Whether an input holds a NaN, which some of oneDNN's functions would turn into a number. */
-  final boolean keepsNaN;
+  /** The inputs of {@link Clamps} that may hold a NaN, which must then be copied to the result. */
+  final Set<Value> mayHoldNaN;
 
   private final Map<Value, View> views = new HashMap<>();
   private final Set<Value> absorbed = new HashSet<>();
@@ -39,7 +39,7 @@ final class Planner {
     this.links = new Links(graph);
     this.weights = weights;
     this.formats = formats;
-    this.keepsNaN = keepsNaN;
+    this.mayHoldNaN = Clamps.doubtfulInputs(graph, !keepsNaN);
   }
 
   static Program plan(

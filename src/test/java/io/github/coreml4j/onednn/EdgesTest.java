@@ -32,6 +32,7 @@ import io.github.coreml4j.testing.Runs;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -92,6 +93,8 @@ class EdgesTest {
         Elementwise.Unary.SIGMOID,
         Elementwise.Unary.GELU,
         Elementwise.Unary.GELU_TANH,
+        new Elementwise.LeakyRelu(0),
+        new Elementwise.LeakyRelu(0.1f),
         new Elementwise.Clip(0, 6),
         new Elementwise.HardSigmoid(0.2f, 0.5f),
         new Reduction.Softmax(1));
@@ -99,37 +102,48 @@ class EdgesTest {
 
   @ParameterizedTest
   @MethodSource("functions")
-  void aNaNInTheInputReachesTheOutput(Primitive.Single function) {
+  void aNaNReachesTheOutputWhereverItComesFrom(Primitive.Single function) {
+    assertSecondRowIsNaN(function, (g, x) -> x, Double.NaN);
+    assertSecondRowIsNaN(function, (g, x) -> g.sub(x, x), Double.POSITIVE_INFINITY);
+    assertSecondRowIsNaN(function, (g, x) -> g.sqrt(x), -1);
+    assertSecondRowIsNaN(function, (g, x) -> g.div(x, x), 0);
+  }
+
+  private static void assertSecondRowIsNaN(
+      Primitive.Single function, BiFunction<GraphBuilder, Value, Value> first, double odd) {
     GraphBuilder g = new GraphBuilder();
-    Value layer = g.linear(input(g, 3, 8), constant(g, i -> i % 5 - 2, 16, 8), null);
+    Value x = first.apply(g, input(g, 3, 8));
+    Value layer = g.linear(x, constant(g, i -> i % 5 - 2, 16, 8), null);
     Graph graph = g.build(List.of(g.apply(function, layer)));
 
     float[] y =
         Runs.run(
                 backend(Formats.of(Precision.FULL)),
                 graph,
-                Runs.inputs(graph, i -> i == 10 ? Double.NaN : 1))
+                Runs.inputs(graph, i -> i == 10 ? odd : 1))
             .get(0)
             .toFloatArray();
 
     assertThat(IntStream.range(0, y.length).filter(i -> Float.isNaN(y[i])))
+        .as("from %s", odd)
         .containsExactlyElementsOf(IntStream.range(16, 32).boxed().toList());
   }
 
   @ParameterizedTest
   @EnumSource(names = {"FLOAT16", "FLOAT32"})
-  void aNaNIsFoundWhereverItIsAndInfinityIsNone(DataType type) {
+  void whatIsNotFiniteIsFoundWhereverItIs(DataType type) {
+    double largest = type == DataType.FLOAT16 ? 65_504 : Float.MAX_VALUE;
     TensorBuffer buffer =
         TensorBuffer.wrap(
             ByteBuffer.allocateDirect(2051 * type.byteSize()).order(ByteOrder.nativeOrder()),
             type,
             2051);
     for (int position : new int[] {-1, 0, 1, 1024, 2049, 2050}) {
+      double odd = position % 1024 == 0 ? Double.NaN : Double.NEGATIVE_INFINITY;
       buffer.put(
           Tensor.of(
               IntStream.range(0, 2051)
-                  .mapToDouble(
-                      i -> i == position ? Double.NaN : (i % 3 - 1.5) * Double.POSITIVE_INFINITY)
+                  .mapToDouble(i -> i == position ? odd : (i % 3 - 1) * largest)
                   .toArray()));
 
       assertThat(new NaNScanner().hasNaN(buffer)).as("at %s", position).isEqualTo(position >= 0);
