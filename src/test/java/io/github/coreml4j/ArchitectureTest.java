@@ -38,7 +38,7 @@ class ArchitectureTest {
           Map.entry("threads", Set.of()),
           Map.entry("engine", Set.of("format")),
           Map.entry("format", Set.of("memory")),
-          Map.entry("gpu", Set.of("backend", "engine", "graph", "memory")),
+          Map.entry("gpu", Set.of("backend", "device", "engine", "graph", "memory")),
           Map.entry("graph", Set.of("memory")),
           Map.entry("image", Set.of("memory")),
           Map.entry("lowering", Set.of("format", "graph", "memory")),

@@ -5,8 +5,8 @@ import io.github.coreml4j.device.BufferView;
 import io.github.coreml4j.device.Device;
 import io.github.coreml4j.device.DeviceBuffer;
 import io.github.coreml4j.device.DeviceException;
-import io.github.coreml4j.device.Memory;
 import io.github.coreml4j.device.Submission;
+import io.github.coreml4j.device.runtime.ManagedDevice;
 import java.nio.ByteBuffer;
 import java.util.Deque;
 import java.util.OptionalLong;
@@ -31,13 +31,13 @@ final class Gpu implements AutoCloseable {
     void accept(long offset, ByteBuffer chunk);
   }
 
-  final Device device;
+  final ManagedDevice device;
 
   // The last one used comes first, so that a lone caller needs only one.
   private final Deque<Integer> freeQueues = new ConcurrentLinkedDeque<>();
 
   Gpu(Device device) {
-    this.device = device;
+    this.device = (ManagedDevice) device;
     IntStream.range(0, QUEUES).forEach(freeQueues::add);
   }
 
@@ -59,7 +59,7 @@ final class Gpu implements AutoCloseable {
 
   /** Returns pinned memory that suits transfers of up to this size. */
   DeviceBuffer newStaging(long bytes) {
-    return device.allocate(Memory.PINNED, Math.min(bytes, CHUNK_BYTES));
+    return device.allocateStaging(Math.min(bytes, CHUNK_BYTES));
   }
 
   void upload(BufferView target, BufferView staging, Chunks source) {

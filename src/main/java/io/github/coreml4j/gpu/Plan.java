@@ -57,7 +57,7 @@ final class Plan implements AutoCloseable {
     memory = gpu.device.allocate(Memory.DEVICE_LOCAL, arena.size());
     try {
       uploadConstants();
-      staging = gpu.device.allocate(Memory.PINNED, arena.outputsEnd);
+      staging = gpu.device.allocateStaging(arena.outputsEnd);
     } catch (RuntimeException e) {
       memory.close();
       throw e;

@@ -19,8 +19,7 @@ public interface DriverDevice extends DriverObject {
 
   /**
    * Lets the device use whole pages of host memory in place, as {@code cuMemHostRegister} and
-   * {@code newBufferWithBytesNoCopy} do. The garbage collector owns them, so that users' views
-   * never dangle, and the runtime keeps them reachable until the buffer is closed.
+   * {@code newBufferWithBytesNoCopy} do. The runtime keeps them until the buffer is closed.
    *
    * @param memory host-visible, which kernels take, or pinned, which they do not
    */

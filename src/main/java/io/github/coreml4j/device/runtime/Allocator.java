@@ -6,6 +6,8 @@ import io.github.coreml4j.device.DeviceInfo;
 import io.github.coreml4j.device.Memory;
 import io.github.coreml4j.device.driver.DriverBuffer;
 import io.github.coreml4j.device.driver.DriverDevice;
+import io.github.coreml4j.memory.Address;
+import io.github.coreml4j.memory.NativeMemory;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -32,8 +34,10 @@ final class Allocator {
    * What a buffer lies in.
    *
    * @param pages the host's view, unless it is device-local
+   * @param owner what frees the pages, unless the garbage collector does
    */
-  record Block(DriverBuffer buffer, long bytes, @Nullable ByteBuffer pages) {}
+  record Block(
+      DriverBuffer buffer, long bytes, @Nullable ByteBuffer pages, @Nullable NativeMemory owner) {}
 
   private final DriverDevice driver;
   private final DeviceInfo info;
@@ -68,13 +72,32 @@ final class Allocator {
   Block take(Memory memory, long bytes) {
     if (memory != Memory.DEVICE_LOCAL) {
       ByteBuffer pages = pages((int) roundUp(bytes, PAGE));
-      return create(() -> driver.share(pages, memory), pages.capacity(), pages);
+      return create(() -> new Block(driver.share(pages, memory), pages.capacity(), pages, null));
     }
     // Eight sizes to each doubling, so that blocks are reused and little is wasted.
     long size =
         roundUp(bytes, Math.max(MIN_STEP, Math.min(Long.highestOneBit(bytes) / 8, MAX_STEP)));
     Block reused = reuse(size);
-    return reused != null ? reused : create(() -> driver.allocate(size), size, null);
+    return reused != null
+        ? reused
+        : create(() -> new Block(driver.allocate(size), size, null, null));
+  }
+
+  /** Returns pinned memory whose pages go with the block. */
+  Block takeStaging(long bytes) {
+    int size = (int) roundUp(bytes, PAGE);
+    NativeMemory owner = new NativeMemory();
+    try {
+      ByteBuffer pages = Address.bytes(roundUp(owner.allocateAligned(size + PAGE), PAGE), size);
+      return create(() -> new Block(driver.share(pages, Memory.PINNED), size, pages, owner));
+    } catch (OutOfMemoryError e) {
+      owner.close();
+      throw new DeviceException(
+          Kind.OUT_OF_MEMORY, "The system refused %s bytes of host memory.".formatted(size), e);
+    } catch (RuntimeException e) {
+      owner.close();
+      throw e;
+    }
   }
 
   void give(Block block) {
@@ -95,23 +118,24 @@ final class Allocator {
     return !steps.isEmpty();
   }
 
-  private Block create(Supplier<DriverBuffer> call, long bytes, @Nullable ByteBuffer pages) {
-    DriverBuffer buffer;
+  private Block create(Supplier<Block> call) {
+    Block block;
     try {
-      buffer = call.get();
+      block = call.get();
     } catch (DeviceException e) {
       if (e.kind() != Kind.OUT_OF_MEMORY || !trim()) {
         throw e;
       }
-      buffer = call.get();
+      block = call.get();
     }
-    allocated.addAndGet(bytes);
-    return new Block(buffer, bytes, pages);
+    allocated.addAndGet(block.bytes());
+    return block;
   }
 
   private void free(Block block) {
     allocated.addAndGet(-block.bytes());
-    try {
+    NativeMemory owner = block.owner();
+    try (owner) {
       block.buffer().close();
     } finally {
       Reference.reachabilityFence(block);

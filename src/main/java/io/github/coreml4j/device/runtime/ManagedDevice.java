@@ -68,12 +68,23 @@ public final class ManagedDevice implements Device {
 
   @Override
   public DeviceBuffer allocate(Memory memory, long bytes) {
-    requireNonNull(memory);
+    return allocate(requireNonNull(memory), bytes, Storage::commit);
+  }
+
+  /**
+   * Allocates pinned memory that is freed on closing, and is no direct memory. Touching it after
+   * that can crash the JVM, so it is never handed to a user.
+   */
+  public DeviceBuffer allocateStaging(long bytes) {
+    return allocate(Memory.PINNED, bytes, Storage::commitStaging);
+  }
+
+  private DeviceBuffer allocate(Memory memory, long bytes, Consumer<Storage> commit) {
     return ledger.during(
         () -> {
           Storage storage = new Storage(ledger, allocator, memory, bytes);
           try {
-            storage.commit();
+            commit.accept(storage);
           } catch (RuntimeException e) {
             storage.resource.close();
             throw e;

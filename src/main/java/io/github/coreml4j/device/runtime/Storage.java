@@ -23,6 +23,10 @@ final class Storage {
     block = allocator.take(memory, size);
   }
 
+  void commitStaging() {
+    block = allocator.takeStaging(size);
+  }
+
   Allocator.Block block() {
     Allocator.Block committed = block;
     if (committed == null) {
