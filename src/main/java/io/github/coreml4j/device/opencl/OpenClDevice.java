@@ -7,8 +7,6 @@ import static org.bytedeco.opencl.global.OpenCL.CL_MEM_USE_HOST_PTR;
 import static org.bytedeco.opencl.global.OpenCL.CL_QUEUE_PROFILING_ENABLE;
 import static org.bytedeco.opencl.global.OpenCL.clCreateBuffer;
 import static org.bytedeco.opencl.global.OpenCL.clCreateCommandQueue;
-import static org.bytedeco.opencl.global.OpenCL.clCreateContext;
-import static org.bytedeco.opencl.global.OpenCL.clReleaseContext;
 
 import io.github.coreml4j.device.DeviceInfo;
 import io.github.coreml4j.device.KernelSource;
@@ -19,16 +17,15 @@ import io.github.coreml4j.device.driver.DriverKernel;
 import io.github.coreml4j.device.driver.DriverQueue;
 import java.nio.ByteBuffer;
 import org.bytedeco.javacpp.Pointer;
-import org.bytedeco.opencl._cl_context;
 import org.bytedeco.opencl._cl_device_id;
 import org.bytedeco.opencl._cl_mem;
 import org.jspecify.annotations.Nullable;
 
-/** A context with one device. */
+/** An open device. */
 final class OpenClDevice implements DriverDevice {
   private final _cl_device_id id;
   private final boolean worksInPlace;
-  private final _cl_context context;
+  private final OpenClContext context;
 
   OpenClDevice(_cl_device_id id, DeviceInfo info) {
     this.id = id;
@@ -36,8 +33,7 @@ final class OpenClDevice implements DriverDevice {
     this.worksInPlace =
         info.unifiedMemory()
             && (Platforms.number(id, CL_DEVICE_TYPE, Long.BYTES) & CL_DEVICE_TYPE_CPU) != 0;
-    this.context =
-        Calls.create("clCreateContext", code -> clCreateContext(null, 1, id, null, null, code));
+    this.context = OpenClContext.open(id, worksInPlace);
   }
 
   @Override
@@ -55,7 +51,7 @@ final class OpenClDevice implements DriverDevice {
 
   private _cl_mem create(long flags, long bytes, @Nullable Pointer host) {
     return Calls.create(
-        "clCreateBuffer", code -> clCreateBuffer(context, flags, bytes, host, code));
+        "clCreateBuffer", code -> clCreateBuffer(context.handle, flags, bytes, host, code));
   }
 
   @Override
@@ -64,16 +60,16 @@ final class OpenClDevice implements DriverDevice {
     return new OpenClQueue(
         Calls.create(
             "clCreateCommandQueue",
-            code -> clCreateCommandQueue(context, id, CL_QUEUE_PROFILING_ENABLE, code)));
+            code -> clCreateCommandQueue(context.handle, id, CL_QUEUE_PROFILING_ENABLE, code)));
   }
 
   @Override
   public DriverKernel compile(KernelSource source) {
-    return SignalGuard.around(() -> OpenClKernel.compile(context, id, source));
+    return context.compile(source);
   }
 
   @Override
   public void close() {
-    Calls.check("clReleaseContext", clReleaseContext(context));
+    context.close();
   }
 }

@@ -38,7 +38,7 @@ import org.bytedeco.opencl._cl_program;
 /** A kernel. Its arguments are its state, so a dispatch locks it. */
 record OpenClKernel(_cl_kernel handle, int maxGroupSize) implements DriverKernel {
 
-  static OpenClKernel compile(_cl_context context, _cl_device_id device, KernelSource source) {
+  static _cl_program build(_cl_context context, _cl_device_id device, KernelSource source) {
     byte[] text = (source.text() + '\0').getBytes(StandardCharsets.UTF_8);
     _cl_program program =
         Calls.create(
@@ -46,10 +46,10 @@ record OpenClKernel(_cl_kernel handle, int maxGroupSize) implements DriverKernel
             code -> clCreateProgramWithSource(context, 1, text, null, code));
     try {
       build(program, device, source.name());
-      return find(program, device, source);
-    } finally {
-      // The kernel keeps it alive.
+      return program;
+    } catch (RuntimeException e) {
       clReleaseProgram(program);
+      throw e;
     }
   }
 
@@ -76,7 +76,7 @@ record OpenClKernel(_cl_kernel handle, int maxGroupSize) implements DriverKernel
     }
   }
 
-  private static OpenClKernel find(_cl_program program, _cl_device_id device, KernelSource source) {
+  static OpenClKernel find(_cl_program program, _cl_device_id device, KernelSource source) {
     int[] code = new int[1];
     _cl_kernel kernel = clCreateKernel(program, source.name(), code);
     if (code[0] == CL_INVALID_KERNEL_NAME) {

@@ -44,7 +44,7 @@ final class Platforms {
   }
 
   static synchronized DriverDevice open(DeviceInfo info) {
-    return SignalGuard.around(() -> new OpenClDevice(found.get(info.index()), info));
+    return new OpenClDevice(found.get(info.index()), info);
   }
 
   private static List<_cl_device_id> find() {
