@@ -30,7 +30,9 @@ final class LayoutEmitters {
     emitters.add(
         Layout.Concat.class, (p, node, w) -> w.op("Concat", node).with("axis", p.axis()).emit());
     emitters.add(Layout.Range.class, (p, node, w) -> w.op("Range", node).emit());
-    emitters.add(Layout.Slice.class, (p, node, w) -> slice(p, w.name(node.input(0)), node, w));
+    emitters.add(
+        Layout.Slice.class,
+        (p, node, w) -> slice(p, w.name(node.input(0)), w.int64(p.strides()), node, w));
     emitters.add(Layout.Pad.class, LayoutEmitters::pad);
   }
 
@@ -38,14 +40,14 @@ final class LayoutEmitters {
     return w.op(type, w.name(node.input(0)), w.int64(node.input(1)));
   }
 
-  static String slice(Layout.Slice slice, String x, Node node, OnnxWriter w) {
+  static String slice(Layout.Slice slice, String x, String strides, Node node, OnnxWriter w) {
     return w.op(
             "Slice",
             x,
             w.int64(node.input(1)),
             w.int64(node.input(2)),
             w.int64(slice.axes()),
-            w.int64(slice.strides()))
+            strides)
         .emit();
   }
 

@@ -17,9 +17,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,6 +40,7 @@ final class OnnxWriter {
   // Where nodes go. Constants all go to the outermost graph, which alone can have external ones.
   private Onnx.Graph.Builder current = graph;
   private final SizeGuards guards = new SizeGuards(this);
+  private Accesses accesses = new Accesses(this);
   private final Initializers initializers;
   private final Precision precision;
   private final List<Value> inputs;
@@ -77,13 +80,14 @@ final class OnnxWriter {
   /** Inputs and outputs have the graph's own types, and everything between them has carriers. */
   static Written write(Graph source, Initializers initializers, Precision precision) {
     OnnxWriter w = new OnnxWriter(source, initializers, precision);
+    Set<Value> computedWith = computedWith(source);
     for (int i = 0; i < source.inputs().size(); i++) {
       Value input = source.inputs().get(i);
       w.graph.addInput(info(inputName(i), input.element(), input.shape()));
       w.indices.put(input, i);
       w.contents.add(inputName(i));
       // A cast runs even if nothing takes its result, and would read the whole of a state.
-      if (Carriers.of(input.element()) == input.element() || isComputedWith(source, input)) {
+      if (Carriers.of(input.element()) == input.element() || computedWith.contains(input)) {
         w.names.put(input, w.convert(inputName(i), input.element(), Carriers.of(input.element())));
       }
     }
@@ -105,18 +109,26 @@ final class OnnxWriter {
     return new Written(model, w.inPlace);
   }
 
-  private static boolean isComputedWith(Graph graph, Value input) {
-    return graph.outputs().contains(input)
-        || graph.nodes().stream().anyMatch(node -> isComputedWith(node, input));
-  }
-
-  private static boolean isComputedWith(Node node, Value input) {
-    int operand = node.inputs().indexOf(input);
-    if (operand > 0 && node.primitive() instanceof Control.Branch branch) {
-      return Stream.of(branch.whenTrue(), branch.whenFalse())
-          .anyMatch(side -> isComputedWith(side, side.inputs().get(operand - 1)));
+  /** Returns the values that a graph takes in any other way than as a state. */
+  private static Set<Value> computedWith(Graph graph) {
+    Set<Value> taken = new HashSet<>(graph.outputs());
+    for (Node node : graph.nodes()) {
+      List<Value> operands = node.inputs();
+      if (node.primitive() instanceof Control.Branch branch) {
+        taken.add(operands.get(0));
+        for (Graph side : List.of(branch.whenTrue(), branch.whenFalse())) {
+          Set<Value> inside = computedWith(side);
+          IntStream.range(1, operands.size())
+              .filter(i -> inside.contains(side.inputs().get(i - 1)))
+              .forEach(i -> taken.add(operands.get(i)));
+        }
+      } else {
+        operands.stream()
+            .skip(node.primitive() instanceof Stateful.Access ? 1 : 0)
+            .forEach(taken::add);
+      }
     }
-    return operand > 0 || (operand == 0 && !(node.primitive() instanceof Stateful.Access));
+    return taken;
   }
 
   private Onnx.ValueInfo likeInput(String name, int index) {
@@ -125,6 +137,11 @@ final class OnnxWriter {
 
   Precision precision() {
     return precision;
+  }
+
+  /** Returns those of the current graph. */
+  Accesses accesses() {
+    return accesses;
   }
 
   /** Returns the name of what an input holds by now, in its own type. */
@@ -238,6 +255,8 @@ final class OnnxWriter {
   Onnx.Graph subgraph(Graph source, List<Onnx.ValueInfo> parameters, List<String> inputs) {
     Onnx.Graph.Builder outer = current;
     Origin outerOrigin = origin;
+    Accesses outerAccesses = accesses;
+    accesses = new Accesses(this);
     Map<Value, String> hidden = new HashMap<>();
     for (int i = 0; i < inputs.size(); i++) {
       Value input = source.inputs().get(i);
@@ -255,6 +274,7 @@ final class OnnxWriter {
     Onnx.Graph written = current.build();
     names.putAll(hidden);
     origin = outerOrigin;
+    accesses = outerAccesses;
     current = outer;
     return written;
   }

@@ -3,8 +3,10 @@ package io.github.coreml4j.ort;
 import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.Layout;
 import io.github.coreml4j.graph.Node;
+import io.github.coreml4j.graph.Shape;
 import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.graph.Value;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -28,31 +30,51 @@ final class UpdateEmitters {
 
   private static String read(Stateful.Read read, Node node, OnnxWriter w) {
     Value state = node.input(0);
-    String part = LayoutEmitters.slice(read.region(), w.contents(state), node, w);
-    return w.convert(part, state.element(), Carriers.of(state.element()));
+    Accesses accesses = w.accesses();
+    String strides = accesses.inTurn(read.region().strides());
+    String part = LayoutEmitters.slice(read.region(), w.contents(state), strides, node, w);
+    if (accesses.waits() && node.output().shape().isKnown()) {
+      String shape = w.dimensions(node.output(), 0, state.rank());
+      part = w.op("Reshape", part, shape).with("allowzero", true).emit();
+    }
+    String result = w.convert(part, state.element(), Carriers.of(state.element()));
+    accesses.count(result);
+    return result;
   }
 
   private static String write(Stateful.Write write, Node node, OnnxWriter w) {
     Value state = node.input(0);
-    String update = w.name(node.input(3));
+    Accesses accesses = w.accesses();
+    String update = accesses.flat(w.name(node.input(3)));
     // Nodes run in any order that their inputs allow, so the update takes no elements of each read.
     for (Value read : node.inputs().subList(Stateful.Write.READS, node.inputs().size())) {
-      String start = w.int64(List.of(0));
-      String none = w.op("Slice", flat(w.name(read), w), start, start).emit();
-      update = w.op("Concat", flat(update, w), none).with("axis", 0).emit();
+      update = w.op("Concat", update, accesses.none(w.name(read))).with("axis", 0).emit();
     }
     String stored = w.convert(update, Carriers.of(state.element()), state.element());
     w.overwrite(state, scatter(write.region(), node, w.contents(state), stored, w).emit());
+    accesses.count(update);
     return w.name(node.input(4));
   }
 
-  private static String flat(String x, OnnxWriter w) {
-    return w.op("Reshape", x, w.int64(List.of(-1))).emit();
+  private static OnnxWriter.Pending scatter(
+      Layout.Slice region, Node node, String x, String update, OnnxWriter w) {
+    Shape shape = node.input(0).shape();
+    List<Object> key = List.of(region, shape, identity(node.input(1)), identity(node.input(2)));
+    Accesses.Target target =
+        shape.isKnown()
+            ? w.accesses().target(key, () -> target(region, node, w))
+            : target(region, node, w);
+    String rows = w.op("Reshape", update, target.shape()).with("allowzero", true).emit();
+    return w.op("ScatterND", x, target.indices(), rows);
+  }
+
+  private static Object identity(Value bounds) {
+    List<Long> known = Arrays.stream(bounds.knownInts()).boxed().toList();
+    return known.contains(Value.UNKNOWN) ? bounds : known;
   }
 
   /** Addresses only the axes up to the last one that is cut, so that whole rows move at once. */
-  private static OnnxWriter.Pending scatter(
-      Layout.Slice region, Node node, String x, String update, OnnxWriter w) {
+  private static Accesses.Target target(Layout.Slice region, Node node, OnnxWriter w) {
     int depth = Collections.max(region.axes()) + 1;
     String indices = coordinates(region, node, 0, depth, w);
     for (int axis = 1; axis < depth; axis++) {
@@ -60,9 +82,7 @@ final class UpdateEmitters {
     }
     String rows = w.op("Shape", indices).with("end", -1).emit();
     String row = w.dimensions(node.input(0), depth, node.input(0).rank());
-    String shape = w.op("Concat", rows, row).with("axis", 0).emit();
-    return w.op(
-        "ScatterND", x, indices, w.op("Reshape", update, shape).with("allowzero", true).emit());
+    return new Accesses.Target(indices, w.op("Concat", rows, row).with("axis", 0).emit());
   }
 
   /** Returns one axis's share of the coordinates, shaped to broadcast against the others'. */

@@ -4,12 +4,15 @@ import io.github.coreml4j.format.proto.MilSpec;
 import io.github.coreml4j.format.proto.ModelSpec;
 import java.util.Map;
 
-/** Writes ML Programs whose values are all float32 vectors of one length. */
-final class Programs {
+/**
+ * Writes ML Programs on vectors of one length: float32, but float16 in states, as Core ML wants.
+ */
+public final class Programs {
   static final int LENGTH = 4;
 
   private static final String OPSET = "CoreML8";
-  private static final MilSpec.ValueType VECTOR = vector();
+  private static final MilSpec.ValueType VECTOR = vector(MilSpec.DataType.FLOAT32);
+  private static final MilSpec.ValueType HALVES = vector(MilSpec.DataType.FLOAT16);
 
   private final ModelSpec.ModelDescription.Builder description =
       ModelSpec.ModelDescription.newBuilder();
@@ -32,30 +35,56 @@ final class Programs {
   }
 
   /** Adds x to the first state, that to the next, and so on. Gives the last as y. */
-  static byte[] cascade(int states) {
+  public static byte[] cascade(int states) {
     Programs program = new Programs();
     String last = "x";
     for (int i = 0; i < states; i++) {
-      String state = "state" + i;
-      program
-          .description
-          .addStateBuilder()
-          .setName(state)
-          .getTypeBuilder()
-          .getStateTypeBuilder()
-          .setArrayType(array());
-      program
-          .function
-          .addInputsBuilder()
-          .setName(state)
-          .getTypeBuilder()
-          .getStateTypeBuilder()
-          .setWrappedType(VECTOR);
-      String before = program.add("read_state", Map.of("input", state));
-      last = program.add("add", Map.of("x", before, "y", last));
-      program.operation("write_state", Map.of("input", state, "data", last));
+      last = program.accumulate("state" + i, last);
     }
     return program.giving(last);
+  }
+
+  /**
+   * Adds x to the state "total", after so many operations that leave ones as they are. Gives the
+   * total as y.
+   */
+  public static byte[] counter(int detour) {
+    Programs program = new Programs();
+    String last = "x";
+    for (int i = 0; i < detour; i++) {
+      last = program.add("mul", Map.of("x", last, "y", "x"));
+    }
+    return program.giving(program.accumulate("total", last));
+  }
+
+  private String accumulate(String state, String value) {
+    description
+        .addStateBuilder()
+        .setName(state)
+        .getTypeBuilder()
+        .getStateTypeBuilder()
+        .setArrayType(
+            array().toBuilder().setDataType(ModelSpec.ArrayFeatureType.ArrayDataType.FLOAT16));
+    function
+        .addInputsBuilder()
+        .setName(state)
+        .getTypeBuilder()
+        .getStateTypeBuilder()
+        .setWrappedType(HALVES);
+    String before = add("read_state", Map.of("input", state), HALVES);
+    String sum = add("add", Map.of("x", cast(before, "fp32", VECTOR), "y", value));
+    operation("write_state", Map.of("input", state, "data", cast(sum, "fp16", HALVES)));
+    return sum;
+  }
+
+  private String cast(String x, String dtype, MilSpec.ValueType type) {
+    String name = add("cast", Map.of("x", x), type);
+    MilSpec.Argument.Builder argument = MilSpec.Argument.newBuilder();
+    MilSpec.Value.Builder text = argument.addArgumentsBuilder().getValueBuilder();
+    text.getTypeBuilder().getTensorTypeBuilder().setDataType(MilSpec.DataType.STRING);
+    text.getImmediateValueBuilder().getTensorBuilder().getStringsBuilder().addValues(dtype);
+    block.getOperationsBuilder(block.getOperationsCount() - 1).putInputs("dtype", argument.build());
+    return name;
   }
 
   private MilSpec.Operation.Builder operation(String type, Map<String, String> inputs) {
@@ -70,8 +99,12 @@ final class Programs {
   }
 
   private String add(String type, Map<String, String> inputs) {
+    return add(type, inputs, VECTOR);
+  }
+
+  private String add(String type, Map<String, String> inputs, MilSpec.ValueType result) {
     String name = "v" + block.getOperationsCount();
-    operation(type, inputs).addOutputsBuilder().setName(name).setType(VECTOR);
+    operation(type, inputs).addOutputsBuilder().setName(name).setType(result);
     return name;
   }
 
@@ -94,10 +127,10 @@ final class Programs {
         .build();
   }
 
-  private static MilSpec.ValueType vector() {
+  private static MilSpec.ValueType vector(MilSpec.DataType element) {
     MilSpec.ValueType.Builder type = MilSpec.ValueType.newBuilder();
     type.getTensorTypeBuilder()
-        .setDataType(MilSpec.DataType.FLOAT32)
+        .setDataType(element)
         .setRank(1)
         .addDimensionsBuilder()
         .getConstantBuilder()
