@@ -10,6 +10,7 @@ import io.github.coreml4j.State;
 import io.github.coreml4j.Tensor;
 import io.github.coreml4j.TensorBuffer;
 import io.github.coreml4j.coreml.StandIn;
+import io.github.coreml4j.fuzz.Programs;
 import io.github.coreml4j.memory.NativeMemory;
 import io.github.coreml4j.testing.Fixtures;
 import java.nio.file.Path;
@@ -31,6 +32,9 @@ final class Races {
   /** More than the young generation holds. */
   private static final int GARBAGE_MEGABYTES = 2;
 
+  /** Enough operations for a step to be queued. */
+  private static final int DETOUR = 40;
+
   static final String YOUNG_GENERATION = "-Xmn2m";
   private static final Map<String, Tensor> ONES = Map.of("x", Tensor.of(new float[] {1, 1, 1, 1}));
 
@@ -45,16 +49,22 @@ final class Races {
     this.track = track;
   }
 
-  /**
-   * Takes the target, its case, whether threads are virtual, the number of rounds, and the number
-   * for the races in which each round loads a model.
-   */
+  /** Takes the target, its case, whether threads are virtual, and the number of rounds. */
   public static void main(String[] arguments) throws Exception {
+    try {
+      run(arguments);
+    } catch (AssertionError e) {
+      // What did not end in time is still waiting, and its stack says for what.
+      Track.printStacks(Thread.getAllStackTraces().keySet());
+      throw e;
+    }
+  }
+
+  private static void run(String[] arguments) throws Exception {
     Target target = Target.valueOf(arguments[0]);
     Specimen specimen = Specimen.of(target, Path.of(arguments[1]));
-    int rounds = Integer.parseInt(arguments[3]);
     try (Track track = new Track(Boolean.parseBoolean(arguments[2]))) {
-      new Races(specimen, track).runAll(rounds, Integer.parseInt(arguments[4]));
+      new Races(specimen, track).runAll(Integer.parseInt(arguments[3]));
     }
     // The reaper's thread lives while any model, state, binding or call of Core ML's is open.
     Fixtures.collectUntil(() -> libraryThreads().isEmpty());
@@ -71,21 +81,29 @@ final class Races {
         .toList();
   }
 
-  private void runAll(int rounds, int loads) {
+  private void runAll(int rounds) {
     try (Model model = specimen.load()) {
       track.repeat("cancelling", rounds, round -> cancelling(model, round));
       assertComesToRest(model);
     }
     if (specimen.target() != Target.CLASSIC) {
-      try (Model model = Model.load(Fixtures.model("accumulator"), specimen.options())) {
-        track.repeat("sharing a state", rounds, round -> sharingAState(model));
-        track.repeat("resetting", rounds, round -> resetting(model));
-        track.repeat("losing a state", rounds, round -> losingAState(model, round));
-        assertComesToRest(model);
-      }
+      raceOnStates("", Model.load(Fixtures.model("accumulator"), specimen.options()), rounds);
     }
-    track.repeat("closing", loads, round -> closing());
-    track.repeat("collecting", loads, this::collecting);
+    // On a CPU, so small a model answers before predict returns, which leaves nothing to cancel.
+    if (specimen.target() == Target.ONNX_RUNTIME || specimen.target() == Target.ONEDNN) {
+      raceOnStates(", queued", Model.load(Programs.counter(DETOUR), specimen.options()), rounds);
+    }
+    track.repeat("closing", rounds, round -> closing());
+    track.repeat("collecting", rounds, this::collecting);
+  }
+
+  private void raceOnStates(String kind, Model model, int rounds) {
+    try (model) {
+      track.repeat("sharing a state" + kind, rounds, round -> sharingAState(model));
+      track.repeat("resetting" + kind, rounds, round -> resetting(model));
+      track.repeat("losing a state" + kind, rounds, round -> losingAState(model, round));
+      assertComesToRest(model);
+    }
   }
 
   private static void assertComesToRest(Model model) {

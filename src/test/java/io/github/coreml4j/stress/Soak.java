@@ -3,32 +3,22 @@ package io.github.coreml4j.stress;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.coreml4j.Model;
+import io.github.coreml4j.testing.Resident;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
 /** Prints how resident memory grows over the last nine tenths of many predictions, or loads. */
 final class Soak {
-  private static final int POCL_WARM_UP = 80;
-
   private Soak() {}
 
   /** Takes the target, its case, and the numbers of predictions and of loads. */
   public static void main(String[] arguments) throws IOException {
-    Target target = Target.valueOf(arguments[0]);
-    Specimen specimen = Specimen.of(target, Path.of(arguments[1]));
-    int loads = Integer.parseInt(arguments[3]);
-    // PoCL takes about 100 MB more over a process's first loads, before it levels off.
-    for (int i = 0; target == Target.OPENCL && i < POCL_WARM_UP - loads / 10; i++) {
-      try (Model model = specimen.load()) {
-        specimen.predictBlocking(model, i % 2);
-      }
-    }
+    Specimen specimen = Specimen.of(Target.valueOf(arguments[0]), Path.of(arguments[1]));
     measure(
         "loads",
-        loads,
+        Integer.parseInt(arguments[3]),
         i -> {
           try (Model model = specimen.load()) {
             specimen.predictBlocking(model, i % 2);
@@ -52,14 +42,8 @@ final class Soak {
     // The first step loads libraries, so it never counts.
     int warmUp = Math.max(count / 10, 1);
     IntStream.range(0, warmUp).forEach(step);
-    long before = residentKilobytes();
+    long before = Resident.bytes();
     IntStream.range(warmUp, count).forEach(step);
-    System.out.println(count + " " + what + " added " + (residentKilobytes() - before) + " kB");
-  }
-
-  private static long residentKilobytes() throws IOException {
-    return Long.parseLong(
-        Files.readString(Path.of("/proc/self/status"))
-            .replaceFirst("(?s).*VmRSS:\\s*(\\d+).*", "$1"));
+    System.out.println(count + " " + what + " added " + (Resident.bytes() - before) / 1024 + " kB");
   }
 }

@@ -46,13 +46,7 @@ class StressTest {
 
   private ProcessBuilder races(Target target, boolean virtual) throws IOException {
     List<String> options = List.of(COMPILERS, Races.YOUNG_GENERATION);
-    return target.newJvm(
-        options, Races.class, target.copyCase(folder), virtual, ROUNDS, loads(target, ROUNDS));
-  }
-
-  /** OpenCL compiles its kernels at each load, which takes as long as 20 loads elsewhere. */
-  private static int loads(Target target, int usual) {
-    return FULL || target != Target.OPENCL ? usual : 3;
+    return target.newJvm(options, Races.class, target.copyCase(folder), virtual, ROUNDS);
   }
 
   private static void assertLeavesNothing(ProcessBuilder races) {
@@ -64,9 +58,7 @@ class StressTest {
   void residentMemoryStaysLevel(Target target) throws IOException {
     List<String> heap = List.of(COMPILERS, "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
     String output =
-        outputOf(
-            target.newJvm(
-                heap, Soak.class, target.copyCase(folder), PREDICTIONS, loads(target, LOADS)));
+        outputOf(target.newJvm(heap, Soak.class, target.copyCase(folder), PREDICTIONS, LOADS));
 
     assertThat(Pattern.compile("added (-?\\d+) kB").matcher(output).results())
         .as(output)

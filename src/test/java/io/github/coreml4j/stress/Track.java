@@ -4,11 +4,14 @@ import io.github.coreml4j.ModelException;
 import io.github.coreml4j.testing.Fixtures;
 import io.github.coreml4j.testing.Jdk25;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -23,6 +26,7 @@ final class Track implements AutoCloseable {
   private final ExecutorService threads;
   private final Random random = new Random(1);
   private final Queue<Pending<?>> entered = new ConcurrentLinkedQueue<>();
+  private final Set<Thread> racing = ConcurrentHashMap.newKeySet();
   private long answered;
   private long givenUp;
 
@@ -94,6 +98,7 @@ final class Track implements AutoCloseable {
   }
 
   private void run(Phaser start, Runnable party) {
+    racing.add(Thread.currentThread());
     start.arriveAndAwaitAdvance();
     dawdle();
     try {
@@ -102,11 +107,22 @@ final class Track implements AutoCloseable {
       if (!Pending.isRefusal(e)) {
         throw e;
       }
+    } finally {
+      racing.remove(Thread.currentThread());
     }
   }
 
+  static void printStacks(Set<Thread> threads) {
+    for (Thread thread : threads) {
+      System.err.println(thread + " " + thread.getState());
+      Arrays.stream(thread.getStackTrace()).forEach(frame -> System.err.println("  at " + frame));
+    }
+  }
+
+  /** Shows any party that has not ended, since the JVM lists no virtual threads. */
   @Override
   public void close() {
+    printStacks(racing);
     threads.shutdown();
   }
 }
