@@ -1,5 +1,8 @@
 package io.github.coreml4j;
 
+import java.nio.FloatBuffer;
+import io.github.coreml4j.memory.Float16;
+
 import static java.util.stream.Collectors.joining;
 
 import io.github.coreml4j.limits.Limits;
@@ -202,6 +205,10 @@ public final class Tensor {
     }
     int count = size();
     Tensor converted = allocate(type, count, shape);
+    if (dataType == DataType.FLOAT16 && type == DataType.FLOAT32) {
+      Float16.widen(data.asShortBuffer(), converted.data.asFloatBuffer());
+      return converted;
+    }
     for (int i = 0; i < count; i++) {
       double value = Elements.get(dataType, data, i);
       if (!Elements.fits(type, value)) {
@@ -215,7 +222,11 @@ public final class Tensor {
   /** Returns the elements in a new array, converted as by {@link #to}. */
   public float[] toFloatArray() {
     float[] values = new float[size()];
-    to(DataType.FLOAT32).data.asFloatBuffer().get(values);
+    if (dataType == DataType.FLOAT16) {
+      Float16.widen(data.asShortBuffer(), FloatBuffer.wrap(values));
+    } else {
+      to(DataType.FLOAT32).data.asFloatBuffer().get(values);
+    }
     return values;
   }
 

@@ -30,6 +30,8 @@ public final class Specializer {
 
   private final Graph graph;
   private final boolean[] steers;
+  // The inputs whose last dimension is read as the part runs. A specialisation has 1 for it.
+  private final boolean[] grows;
 
   /** What decides a specialisation: each input's shape, then its elements if they steer. */
   public static final class Key {
@@ -75,8 +77,12 @@ public final class Specializer {
     graph = Rewriting.copy(part, g, values);
     Steering steering = new Steering(graph);
     steers = new boolean[graph.inputs().size()];
+    grows = new boolean[steers.length];
+    Links links = new Links(graph);
     for (int i = 0; i < steers.length; i++) {
-      steers[i] = steering.steers(graph.inputs().get(i));
+      Value input = graph.inputs().get(i);
+      steers[i] = steering.steers(input);
+      grows[i] = steering.growingUses(input) == Math.max(links.uses(input), 1) && input.shape().get(-1) == Shape.UNKNOWN;
     }
   }
 
@@ -95,7 +101,9 @@ public final class Specializer {
     int[][] parts = new int[2 * steers.length][];
     for (int i = 0; i < steers.length; i++) {
       parts[2 * i] = inputs.get(i).shape();
-      if (steers[i]) {
+      if (grows[i]) {
+        parts[2 * i][parts[2 * i].length - 1] = 1;
+      } else if (steers[i]) {
         parts[2 * i + 1] = inputs.get(i).toTensor().toIntArray();
       }
     }
@@ -137,18 +145,12 @@ public final class Specializer {
       Graph result = Rewriting.copy(graph, g, values);
       for (Node node : result.nodes()) {
         if (!node.output().shape().isKnown()) {
-          throw failure(node.origin(), "its inputs give it no valid shape", null);
+          throw node.origin().failure("its inputs give it no valid shape");
         }
       }
       return result;
     } catch (IllegalArgumentException | ArithmeticException e) {
-      throw failure(g.origin(), e.getMessage(), e);
+      throw g.origin().failure(e.getMessage(), e);
     }
-  }
-
-  private static ModelException failure(
-      Origin origin, @Nullable String reason, @Nullable Exception cause) {
-    return new ModelException(
-        ModelException.Stage.PREDICT, "the operation " + origin + " failed: " + reason, cause);
   }
 }

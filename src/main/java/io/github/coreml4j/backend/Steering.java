@@ -1,5 +1,8 @@
 package io.github.coreml4j.backend;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import io.github.coreml4j.graph.Control;
 import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.Layout;
@@ -17,6 +20,7 @@ import java.util.stream.Stream;
 /** The values of a graph that decide shapes, such as a slice's bounds, and what they come from. */
 public final class Steering {
   private final Set<Value> values = new HashSet<>();
+  private final Map<Value, Integer> growingUses = new HashMap<>();
 
   public Steering(Graph graph) {
     for (int i = graph.nodes().size() - 1; i >= 0; i--) {
@@ -26,12 +30,20 @@ public final class Steering {
         if (all || node.primitive().isParameter(operand)) {
           values.add(node.input(operand));
         }
+        if (node.primitive().isGrowing(operand)) {
+          growingUses.merge(node.input(operand), 1, Integer::sum);
+        }
       }
     }
   }
 
   public boolean steers(Value value) {
     return values.contains(value);
+  }
+
+  /** Returns how often a value is an operand that {@link Primitive#isGrowing}. */
+  public int growingUses(Value value) {
+    return growingUses.getOrDefault(value, 0);
   }
 
   /** Returns whether a node is arithmetic on shapes, which vanishes once its inputs are known. */

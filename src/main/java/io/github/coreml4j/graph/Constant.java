@@ -150,11 +150,8 @@ public record Constant(TensorType type, ByteSource bytes) {
       ElementType stored, ByteBuffer chunk, int length, ElementType wanted, ByteBuffer into) {
     if (stored == ElementType.FLOAT16 && wanted == ElementType.FLOAT32) {
       // Most weights of most models take this way, so it has a loop without dispatch.
-      int start = into.position();
-      for (int i = 0; i < length; i++) {
-        into.putFloat(start + i * 4, Float16.toFloat(chunk.getShort(i * 2)));
-      }
-      into.position(start + length * 4);
+      Float16.widen(chunk.asShortBuffer().limit(length), into.asFloatBuffer());
+      into.position(into.position() + length * Float.BYTES);
     } else {
       for (int i = 0; i < length; i++) {
         put(wanted, into, get(stored, chunk, i));

@@ -30,6 +30,15 @@ public interface Primitive {
     return false;
   }
 
+  /**
+   * Returns whether an operand's last dimension changes at every step of decoding, and decides no
+   * other shape. A back end that plans for each size does not compute such an operand, and reads
+   * that dimension as it runs.
+   */
+  default boolean isGrowing(int operand) {
+    return false;
+  }
+
   /** Estimates the arithmetic operations per element of the first output. */
   default double costPerElement(List<Value> inputs) {
     return 1;

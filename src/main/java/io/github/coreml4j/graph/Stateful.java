@@ -1,5 +1,7 @@
 package io.github.coreml4j.graph;
 
+import java.util.stream.Stream;
+
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,12 @@ import org.jspecify.annotations.Nullable;
  * graph's order is always right.
  */
 public final class Stateful {
+  /** A cached position counts as hidden if its mask is this far below the row's best. */
+  public static final float HIDDEN = 1e4f;
+
+  /** A running maximum cannot start from a block of infinities. */
+  public static final float LOWEST_MASK = -1e30f;
+
   private Stateful() {}
 
   /** Reads or writes a region of a state. */
@@ -77,30 +85,73 @@ public final class Stateful {
   }
 
   /**
-   * Causal attention over a key-value cache, for a batch of one. Each group of query heads shares a
-   * head of the cache.
+   * Attention over a key-value cache, for a batch of one, which first stores the new keys and
+   * values in place. Each group of query heads shares a head of the cache. Takes {@link Operands},
+   * and gives the result laid out as the queries are.
    *
-   * <p>Takes the queries, keys and values of the new positions side by side, as (1, positions,
-   * heads x width); the cache's keys and its values, each float32 (1, cached heads, capacity,
-   * width) and an input of the graph that nothing else takes; a vector that holds the last new
-   * position; and a mask as (1, heads or 1, positions, last + 1). With two more inputs, cosines and
-   * sines as (last + 1, width / 2), the two halves of each query and key are first rotated.
-   *
-   * <p>Stores the new keys and values in place. Gives the result, laid out as the queries are, then
-   * the two halves of the cache as they now stand.
+   * @param seesUpToLast whether the positions that are seen are sure to end with the last new one
+   * @param anglesByPosition whether the angles have a row for each position of the cache
    */
-  public record CachedAttention(int heads, float scale) implements Primitive {
+  public record CachedAttention(
+      int heads, float scale, boolean seesUpToLast, boolean anglesByPosition)
+      implements Primitive.Single {
+    private static final int MASK = 6;
+
     @Override
-    public List<TensorType> infer(List<Value> inputs) {
+    public TensorType result(List<Value> inputs) {
+      return result(heads, inputs);
+    }
+
+    /** Needs only the first two inputs. */
+    public static TensorType result(int heads, List<Value> inputs) {
       Value packed = inputs.get(0);
-      TensorType cache = inputs.get(1).type();
-      return List.of(
-          packed.type().with(packed.shape().with(2, heads * cache.shape().get(3))), cache, cache);
+      return packed.type().with(packed.shape().with(2, heads * inputs.get(1).shape().get(3)));
+    }
+
+    @Override
+    public boolean isGrowing(int operand) {
+      return operand == MASK;
     }
 
     @Override
     public double costPerElement(List<Value> inputs) {
-      return 4.0 * Math.abs(inputs.get(4).shape().get(3));
+      return 4.0 * Math.abs(inputs.get(MASK).shape().get(3));
+    }
+  }
+
+  /**
+   * The inputs of {@link CachedAttention}.
+   *
+   * @param packed the new queries, keys and values side by side, as (1, positions, heads x width)
+   * @param keys float32 (1, cached heads, capacity, width): an input of the graph that nothing else
+   *     takes, as the values are too
+   * @param first the first position that is written: an int32 scalar, as the next two are
+   * @param count how many are written. The step fails unless that is the number of queries.
+   * @param seen how many are attended to
+   * @param mask float32 of rank 4 and at least {@link #LOWEST_MASK}, which broadcasts to (1, heads,
+   *     positions, those seen)
+   * @param angles none, or cosines and sines as (rows, width / 2) by which the two halves of each
+   *     new query and key are first rotated
+   */
+  public record Operands(
+      Value packed,
+      Value keys,
+      Value values,
+      Value first,
+      Value count,
+      Value seen,
+      Value mask,
+      List<Value> angles) {
+    public static Operands of(List<Value> x) {
+      List<Value> angles = x.subList(7, x.size());
+      return new Operands(
+          x.get(0), x.get(1), x.get(2), x.get(3), x.get(4), x.get(5), x.get(6), angles);
+    }
+
+    public Value[] toArray() {
+      return Stream.concat(
+              Stream.of(packed, keys, values, first, count, seen, mask), angles.stream())
+          .toArray(Value[]::new);
     }
   }
 }

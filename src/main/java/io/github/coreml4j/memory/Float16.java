@@ -1,5 +1,8 @@
 package io.github.coreml4j.memory;
 
+import java.nio.ShortBuffer;
+import java.nio.FloatBuffer;
+
 /** IEEE 754 binary16, which Java 17 lacks. */
 public final class Float16 {
   /** The smallest magnitude that rounds to infinity. */
@@ -7,6 +10,9 @@ public final class Float16 {
 
   private static final int SMALLEST_NORMAL_BITS = Float.floatToRawIntBits(0x1p-14f);
   private static final int OVERFLOW_BITS = Float.floatToRawIntBits((float) OVERFLOW);
+
+  /** Arrays of this many elements stay in the processor's nearest cache. */
+  private static final int CHUNK = 2048;
 
   private Float16() {}
 
@@ -18,6 +24,49 @@ public final class Float16 {
     }
     // Scaling moves the exponent's bias from 15 to 127, and normalises subnormals on the way.
     return Float.intBitsToFloat(sign | magnitude) * 0x1p112f;
+  }
+
+  /** Converts all that remain of some halves, and advances both buffers. */
+  public static void widen(ShortBuffer from, FloatBuffer to) {
+    short[] halves = new short[Math.min(from.remaining(), CHUNK)];
+    float[] floats = new float[halves.length];
+    while (from.hasRemaining()) {
+      int length = Math.min(from.remaining(), halves.length);
+      from.get(halves, 0, length);
+      Table.lookUp(halves, floats, length);
+      to.put(floats, 0, length);
+    }
+  }
+
+  /** Rounds all that remain of some floats, and advances both buffers. */
+  public static void narrow(FloatBuffer from, ShortBuffer to) {
+    float[] floats = new float[Math.min(from.remaining(), CHUNK)];
+    short[] halves = new short[floats.length];
+    while (from.hasRemaining()) {
+      int length = Math.min(from.remaining(), floats.length);
+      from.get(floats, 0, length);
+      for (int i = 0; i < length; i++) {
+        halves[i] = fromFloat(floats[i]);
+      }
+      to.put(halves, 0, length);
+    }
+  }
+
+  /** Every half's float, which is quicker to look up than to work out. */
+  private static final class Table {
+    private static final float[] FLOATS = new float[1 << Short.SIZE];
+
+    static {
+      for (int bits = 0; bits < FLOATS.length; bits++) {
+        FLOATS[bits] = toFloat((short) bits);
+      }
+    }
+
+    static void lookUp(short[] halves, float[] floats, int length) {
+      for (int i = 0; i < length; i++) {
+        floats[i] = FLOATS[halves[i] & 0xffff];
+      }
+    }
   }
 
   /** Gives what {@link #fromDouble} does, several times as quickly. */

@@ -138,28 +138,16 @@ final class Copies {
         length ->
             (member, at) -> {
               if (widens) {
-                widen(at[0], at[1], length);
+                Float16.widen(halves(at[0], length), floats(at[1], length));
               } else {
-                narrow(at[0], at[1], length);
+                Float16.narrow(floats(at[0], length), halves(at[1], length));
               }
             },
         from,
         to);
   }
 
-  private static void widen(long from, long to, int length) {
-    ShortBuffer halves = Address.bytes(from, 2 * length).asShortBuffer();
-    FloatBuffer floats = floats(to, length);
-    for (int i = 0; i < length; i++) {
-      floats.put(i, Float16.toFloat(halves.get(i)));
-    }
-  }
-
-  private static void narrow(long from, long to, int length) {
-    FloatBuffer floats = floats(from, length);
-    ShortBuffer halves = Address.bytes(to, 2 * length).asShortBuffer();
-    for (int i = 0; i < length; i++) {
-      halves.put(i, Float16.fromFloat(floats.get(i)));
-    }
+  private static ShortBuffer halves(long address, int length) {
+    return Address.bytes(address, length * Short.BYTES).asShortBuffer();
   }
 }

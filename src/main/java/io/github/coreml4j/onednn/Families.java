@@ -1,5 +1,7 @@
 package io.github.coreml4j.onednn;
 
+import io.github.coreml4j.graph.Stateful;
+
 import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.Node;
 import io.github.coreml4j.graph.Value;
@@ -18,6 +20,7 @@ final class Families {
           new Convolutions(),
           new Pools(),
           new Attention(),
+ new Caches(),
           new Activations(),
           new Arithmetic(),
           new Rows());
@@ -27,8 +30,8 @@ final class Families {
   static boolean accepts(Node node) {
     return node.outputs().size() == 1
         && isFloat(node.output())
-        && IntStream.range(0, node.inputs().size())
-            .allMatch(i -> node.primitive().isParameter(i) || isFloat(node.input(i)))
+        && (node.primitive() instanceof Stateful.CachedAttention || IntStream.range(0, node.inputs().size())
+            .allMatch(i -> node.primitive().isParameter(i) || isFloat(node.input(i))))
         && ALL.stream().anyMatch(family -> family.accepts(node));
   }
 

@@ -5,7 +5,7 @@ import org.bytedeco.dnnl.global.dnnl;
 
 /** What one thread of a team runs kernels with. Its memory grows only between rounds. */
 final class Member implements AutoCloseable {
-  private static final int MAX_OPERANDS = 4;
+  private static final int MAX_OPERANDS = 12;
 
   private final int index;
   private final dnnl_stream stream = new dnnl_stream();

@@ -1,5 +1,7 @@
 package io.github.coreml4j.onednn;
 
+import java.util.stream.IntStream;
+
 import io.github.coreml4j.DataType;
 import io.github.coreml4j.TensorBuffer;
 import io.github.coreml4j.backend.Destination;
@@ -25,7 +27,8 @@ final class OneDnnExecutable implements Executable {
   private final Weights weights;
   private final Specializer specializer;
   private final List<DataType> outputTypes;
-  private final boolean losesNaN;
+  // The inputs in which a NaN calls for the program that keeps it.
+  private final int[] scanned;
   private final NaNScanner scanner = new NaNScanner();
 
   OneDnnExecutable(Graph part, Machine machine, Weights weights) {
@@ -36,8 +39,12 @@ final class OneDnnExecutable implements Executable {
       specializer = new Specializer(part, constant -> weights.borrow(constant.bytes()));
       Graph graph = specializer.generic();
       outputTypes = graph.outputs().stream().map(output -> output.element().toDataType()).toList();
-      losesNaN = graph.nodes().stream().anyMatch(new Activations()::accepts);
       Links links = new Links(graph);
+      boolean losesNaN = graph.nodes().stream().anyMatch(new Activations()::accepts);
+      scanned =
+          IntStream.range(0, graph.inputs().size())
+              .filter(i -> losesNaN && !Caches.isCache(graph.inputs().get(i), links))
+              .toArray();
       for (Node node : graph.nodes()) {
         if (Families.accepts(node) && links.constant(node.output()) == null) {
           Families.of(node).load(node, links, weights);
@@ -80,21 +87,34 @@ final class OneDnnExecutable implements Executable {
   }
 
   private void run(List<TensorBuffer> inputs, List<? extends Destination> outputs, Abort abort) {
-    Program program =
-        program(specializer.key(inputs), losesNaN && inputs.stream().anyMatch(scanner::hasNaN));
+    boolean hasNaN = false;
+    for (int input : scanned) {
+      hasNaN |= scanner.hasNaN(inputs.get(input));
+    }
+    Program program = program(specializer.key(inputs), hasNaN);
     List<TensorBuffer> edges = new ArrayList<>(inputs);
     for (int i = 0; i < outputs.size(); i++) {
       edges.add(outputs.get(i).open(outputTypes.get(i), program.outputShapes().get(i).toArray()));
     }
-    long[] bases = new long[Region.FIRST_EDGE + edges.size()];
+    long[] bases = new long[Region.FIRST_EDGE + edges.size() + inputs.size()];
     for (int i = 0; i < edges.size(); i++) {
       bases[Region.FIRST_EDGE + i] = NativeMemory.address(edges.get(i).bytes());
+    }
+    for (int i = 0; i < inputs.size(); i++) {
+      bases[Region.FIRST_EDGE + edges.size() + i] = numberOrWidth(inputs.get(i));
     }
     try {
       machine.run(program, bases, abort);
     } finally {
       Reference.reachabilityFence(edges);
     }
+  }
+
+  private static int numberOrWidth(TensorBuffer input) {
+    int[] shape = input.shape();
+    return shape.length > 0
+        ? shape[shape.length - 1]
+        : input.dataType() == DataType.INT32 ? input.ints().get() : 0;
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.github.coreml4j.onednn;
 
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
 import static java.util.Objects.requireNonNull;
 
 import io.github.coreml4j.ModelException;
@@ -31,11 +34,14 @@ final class Planner {
 
   private final Map<Value, View> views = new HashMap<>();
   private final Set<Value> absorbed = new HashSet<>();
+  private final Graph graph;
+  private final Map<Object, Object> shared = new HashMap<>();
   private final List<Node> planned = new ArrayList<>();
 
   private Planner(
       Graph graph, Machine machine, Weights weights, Formats formats, boolean keepsNaN) {
     this.b = new ProgramBuilder(machine);
+    this.graph = graph;
     this.links = new Links(graph);
     this.weights = weights;
     this.formats = formats;
@@ -156,15 +162,32 @@ final class Planner {
   /** Returns an operand that a kernel is to read, and so must have elements. */
   View operand(Node node, int index) {
     if (node.input(index).shape().count() == 0) {
-      throw new ModelException(
-          ModelException.Stage.PREDICT,
-          "the operation "
-              + node.origin()
-              + " failed: its input "
-              + node.input(index)
-              + " is empty.");
+      throw node.origin().failure("its input " + node.input(index) + " is empty");
     }
     return view(node.input(index));
+  }
+
+  /** Returns an operand whose address is an int32 scalar, which is an input or a constant. */
+  Operand number(Value scalar) {
+    return asAddress(scalar, () -> (long) links.number(scalar));
+  }
+
+  /** Returns an operand whose address is a tensor's last dimension as the program runs. */
+  Operand width(Value tensor) {
+    return asAddress(tensor, () -> tensor.shape().get(-1));
+  }
+
+  private Operand asAddress(Value value, LongSupplier known) {
+    int input = graph.inputs().indexOf(value);
+    int edges = graph.inputs().size() + graph.outputs().size();
+    Region region =
+        input < 0 ? Region.at(known.getAsLong()) : new Region(Region.FIRST_EDGE + edges + input, 0, 0);
+    return View.dense(region, Type.FLOAT32);
+  }
+
+  /** Returns what was planned for the first node that asked with an equal key. */
+  <T> T shared(Object key, Class<T> type, Supplier<T> planning) {
+    return type.cast(shared.computeIfAbsent(key, unused -> planning.get()));
   }
 
   /** Returns whether a tensor has a region to itself that nothing reads after the current node. */

@@ -100,6 +100,13 @@ final class ProgramBuilder {
     return machine.kernel(new Kernel.Spec(operation, layouts, epilogue));
   }
 
+  /** Returns a kernel that some {@link #work} may run. */
+  Kernel reserve(Operation operation, List<? extends Operand> operands) {
+    Kernel kernel = kernel(operation, Epilogue.NONE, operands);
+    maxKernelBytes = Math.max(maxKernelBytes, kernel.scratchBytes());
+    return kernel;
+  }
+
   void call(Operation operation, Operand... operands) {
     call(operation, Epilogue.NONE, List.of(operands));
   }

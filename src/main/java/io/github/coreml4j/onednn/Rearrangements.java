@@ -22,6 +22,12 @@ final class Rearrangements implements Family {
             && slice.strides().stream().allMatch(step -> step > 0));
   }
 
+  /** A table is cut at another place for each position of a text, and each would take a plan. */
+  @Override
+  public boolean isQuick(Node node) {
+    return !(node.primitive() instanceof Layout.Slice) || node.input(0).constant() == null;
+  }
+
   @Override
   public View plan(Node node, Planner p) {
     Primitive primitive = node.primitive();

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * Turns many branches on one condition into one branch between two copies of the graph. Entering a
+ * Turns many branches of one result and one condition into one branch between two copies of the graph. Entering a
  * branch takes as long as ten small nodes, and the copies share their weights.
  */
 final class BranchHoisting {
@@ -21,15 +21,12 @@ final class BranchHoisting {
   private BranchHoisting() {}
 
   static Graph apply(Graph graph) {
-    List<Node> branches =
-        graph.nodes().stream().filter(node -> node.primitive() instanceof Control.Branch).toList();
-    if (branches.size() < MIN_BRANCHES) {
+    List<Value> conditions =
+        graph.nodes().stream().filter(BranchHoisting::isPlain).map(node -> node.input(0)).toList();
+    if (conditions.size() < MIN_BRANCHES || conditions.stream().distinct().count() > 1) {
       return graph;
     }
-    Value condition = branches.get(0).input(0);
-    if (!branches.stream().allMatch(b -> b.input(0).equals(condition) && b.outputs().size() == 1)) {
-      return graph;
-    }
+    Value condition = conditions.get(0);
     GraphBuilder g = new GraphBuilder();
     Map<Value, Value> values = new HashMap<>();
     graph.inputs().forEach(input -> values.put(input, g.input(input.type())));
@@ -42,11 +39,15 @@ final class BranchHoisting {
             () -> taking(Control.Branch::whenFalse, graph, g, values)));
   }
 
+  private static boolean isPlain(Node node) {
+    return node.primitive() instanceof Control.Branch && node.outputs().size() == 1;
+  }
+
   private static List<Value> taking(
       Function<Control.Branch, Graph> side, Graph graph, GraphBuilder g, Map<Value, Value> known) {
     Rewriting.Rule inlining =
         (node, builder, rewritten) ->
-            node.primitive() instanceof Control.Branch branch
+            node.primitive() instanceof Control.Branch branch && isPlain(node)
                 ? Rewriting.inline(
                         side.apply(branch),
                         g,

@@ -1,5 +1,7 @@
 package io.github.coreml4j.ort;
 
+import io.github.coreml4j.graph.Stateful;
+
 import io.github.coreml4j.ComputePlan;
 import io.github.coreml4j.Precision;
 import io.github.coreml4j.backend.Backend;
@@ -61,11 +63,11 @@ public final class OrtBackend implements Backend {
     Graph projected =
         Rewriting.apply(
             gated, Dense.Attention.class, part -> new ProjectionFusion(part, precision));
-    return BranchHoisting.apply(
+    Graph normalized =
         Rewriting.apply(
-            projected,
-            Reduction.Standardize.class,
-            part -> new ResidualNormFusion(part, precision)));
+            projected, Reduction.Standardize.class, part -> new ResidualNormFusion(part, precision));
+    return BranchHoisting.apply(
+        Rewriting.apply(normalized, Stateful.CachedAttention.class, part -> new CausalAttention()));
   }
 
   /** Returns whether a node of any size spends its time on moving memory, not on arithmetic. */

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Writes {@link Layout.Update} and the {@link Stateful} primitives. A kernel whose output is the
+ * Writes {@link Layout.Update} and the {@link Stateful} accesses. A kernel whose output is the
  * memory of its input leaves alone whatever it does not change.
  */
 final class UpdateEmitters {
@@ -25,7 +25,6 @@ final class UpdateEmitters {
             scatter(p.region(), node, w.name(node.input(0)), w.name(node.input(3)), w).emit());
     emitters.add(Stateful.Read.class, UpdateEmitters::read);
     emitters.add(Stateful.Write.class, UpdateEmitters::write);
-    emitters.addMultiple(Stateful.CachedAttention.class, UpdateEmitters::attend);
   }
 
   private static String read(Stateful.Read read, Node node, OnnxWriter w) {
@@ -112,33 +111,5 @@ final class UpdateEmitters {
     return known != Value.UNKNOWN
         ? w.int64(List.of((int) known))
         : w.op("Gather", w.int64(vector), w.int64(List.of(index))).emit();
-  }
-
-  private static List<String> attend(Stateful.CachedAttention attention, Node node, OnnxWriter w) {
-    boolean rotates = node.inputs().size() > 5;
-    String last = w.name(node.input(3));
-    List<String> outputs =
-        w.op(
-                "GroupQueryAttention",
-                w.name(node.input(0)),
-                OnnxWriter.ABSENT,
-                OnnxWriter.ABSENT,
-                w.contents(node.input(1)),
-                w.contents(node.input(2)),
-                last,
-                w.op("Add", last, w.scalar(1, ElementType.INT32)).emit(),
-                rotates ? w.name(node.input(5)) : OnnxWriter.ABSENT,
-                rotates ? w.name(node.input(6)) : OnnxWriter.ABSENT,
-                OnnxWriter.ABSENT,
-                w.name(node.input(4)))
-            .in(OnnxWriter.MICROSOFT)
-            .with("num_heads", attention.heads())
-            .with("kv_num_heads", node.input(1).shape().get(1))
-            .with("scale", attention.scale())
-            .with("do_rotary", rotates)
-            .emit(3);
-    w.overwrite(node.input(1), outputs.get(1));
-    w.overwrite(node.input(2), outputs.get(2));
-    return outputs;
   }
 }

@@ -34,27 +34,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes each layer that {@link CacheFinder} finds one {@link Stateful.CachedAttention}, which reads
  * the cache where it lies and stops at the last new position.
- *
- * <p>That kernel is causal, while a mask may be anything. So each run looks at the mask once, and
- * where a position may see a later one, the layers attend again in the general way.
  */
 final class CacheFusion implements Rewriting.Rule {
-  /** A position counts as hidden if its mask is this far below the row's best. */
-  private static final double HIDDEN = 1e4;
-
-  /** The kernel's running maximum cannot start from a block of infinities. */
-  private static final float LOWEST_MASK = -1e30f;
-
-  /**
-   * What the layers with the same positions and the same mask share.
-   *
-   * @param written the new positions
-   * @param seen how many positions the model attends to
-   * @param mask as (1, heads or 1, new positions, those seen)
-   * @param causalMask the same, up to the last new position
-   */
-  private record Step(
-      Value written, Value last, Value seen, Value mask, Value causalMask, Value isCausal) {}
+  /** What the layers with the same positions and the same mask share. */
+  private record Step(Value first, Value count, Value seen, Value mask) {}
 
   private final GraphBuilder g = new GraphBuilder();
   private final Links links;
@@ -63,7 +46,7 @@ final class CacheFusion implements Rewriting.Rule {
   private final Map<StateView, Value> inputs = new LinkedHashMap<>();
   private final Set<Value> caches = new HashSet<>();
   private final Map<List<Object>, Step> steps = new HashMap<>();
-  private final Map<List<Value>, Value> tables = new HashMap<>();
+  private final Map<Value, Value> halves = new HashMap<>();
   private final Map<Value, Boolean> equalHalves = new HashMap<>();
   private UnaryOperator<Value> rewritten = UnaryOperator.identity();
 
@@ -161,38 +144,25 @@ final class CacheFusion implements Rewriting.Rule {
         Stream.of(query, key, layer.values().update()).map(this::sideBySide).toList();
     Value packed =
         Objects.requireNonNullElseGet(Projections.join(g, parts), () -> g.concat(parts, 2));
-    List<Value> operands =
-        new ArrayList<>(
-            List.of(
-                packed,
-                requireNonNull(inputs.get(layer.keys().view())),
-                requireNonNull(inputs.get(layer.values().view())),
-                step.last(),
-                step.causalMask()));
-    angles.forEach(table -> operands.add(fromFirstPosition(table, layer.keys(), step)));
-    List<Value> results = g.applyAll(new Stateful.CachedAttention(heads, layer.scale()), operands);
-    Supplier<List<Value>> again =
-        () -> {
-          Value plain = apart(g.slice(packed, 2, 0, heads * width), heads, width);
-          Value rotated =
-              angles.isEmpty()
-                  ? plain
-                  : Rotation.apply(
-                      g, plain, rewritten.apply(angles.get(0)), rewritten.apply(angles.get(1)));
-          Value keys = forEachHead(results.get(1), heads, step);
-          Value scores = g.matMul(g.mul(rotated, layer.scale()), false, keys, true);
-          Value weights = g.softmax(g.add(scores, step.mask()), -1);
-          Value attended =
-              g.matMul(weights, false, forEachHead(results.get(2), heads, step), false);
-          // Naming the other side's shape tells later passes that the number of positions stays.
-          Value shape = g.shapeOf(results.get(0));
-          return List.of(g.apply(new Layout.Reshape(), g.transpose(attended, 0, 2, 1, 3), shape));
-        };
+    List<Value> tables =
+        angles.stream().map(each -> wholeTable(each, layer.keys())).filter(Objects::nonNull).toList();
+    boolean byPosition = tables.size() == angles.size();
+    Stateful.Operands operands =
+        new Stateful.Operands(
+            packed,
+            requireNonNull(inputs.get(layer.keys().view())),
+            requireNonNull(inputs.get(layer.values().view())),
+            step.first(),
+            step.count(),
+            step.seen(),
+            step.mask(),
+            (byPosition ? tables : angles).stream().map(this::firstHalf).toList());
     Value result =
-        packed.shape().get(1) == 1 && endsAtLastWritten(layer.keys())
-            ? results.get(0)
-            : g.branch(step.isCausal(), () -> results.subList(0, 1), again).get(0);
-    return apart(result, heads, width);
+        g.apply(
+            new Stateful.CachedAttention(
+                heads, layer.scale(), endsAtLastWritten(layer.keys()), byPosition),
+            operands.toArray());
+    return g.transpose(g.reshape(result, 1, -1, heads, width), 0, 2, 1, 3);
   }
 
   private boolean endsAtLastWritten(CacheFinder.Plane keys) {
@@ -204,33 +174,6 @@ final class CacheFusion implements Rewriting.Rule {
   private Value sideBySide(Value apart) {
     int columns = apart.shape().get(1) * apart.shape().get(3);
     return g.reshape(g.transpose(rewritten.apply(apart), 0, 2, 1, 3), 1, -1, columns);
-  }
-
-  private Value apart(Value sideBySide, int heads, int width) {
-    return g.transpose(g.reshape(sideBySide, 1, -1, heads, width), 0, 2, 1, 3);
-  }
-
-  private Value forEachHead(Value cache, int heads, Step step) {
-    int group = heads / cache.shape().get(1);
-    Value shared = g.ints(IntStream.range(0, heads).map(head -> head / group).toArray());
-    return g.gather(g.slice(cache, 2, g.integer(0), step.seen()), shared, 1);
-  }
-
-  /** The kernel looks angles up by position, and needs half of each row. */
-  private Value fromFirstPosition(Value angles, CacheFinder.Plane keys, Step step) {
-    return tables.computeIfAbsent(
-        List.of(angles, step.written()),
-        unused -> {
-          Value table = wholeTable(angles, keys);
-          if (table != null) {
-            return firstHalf(table);
-          }
-          Value half = firstHalf(angles);
-          Value rows =
-              g.apply(new Layout.Broadcast(), half, g.vector(g.shapeOf(step.written()), g.ints(1)));
-          Value before = g.vector(g.element(step.written(), 0), g.ints(0));
-          return g.pad(rows, before, g.ints(0, 0), g.scalar(0, rows));
-        });
   }
 
   /** Returns the table that angles are cut from, if it is cut just as the cache is. */
@@ -246,7 +189,7 @@ final class CacheFusion implements Rewriting.Rule {
 
   private Value firstHalf(Value angles) {
     int width = angles.shape().get(-1);
-    return g.slice(g.reshape(rewritten.apply(angles), -1, width), 1, 0, width / 2);
+    return halves.computeIfAbsent(angles, unused -> g.slice(g.reshape(rewritten.apply(angles), -1, width), 1, 0, width / 2));
   }
 
   private Step step(CacheFinder.Layer layer) {
@@ -262,34 +205,12 @@ final class CacheFusion implements Rewriting.Rule {
 
   private Step step(CacheFinder.Plane keys, @Nullable Value given) {
     Value written = positions(keys.write());
-    Value visible = positions(keys.read());
-    Value zero = g.cast(g.integer(0), ElementType.FLOAT32);
-    Value hidden = g.scalar(Double.NEGATIVE_INFINITY, zero);
-    Value seen = g.dimension(visible, 0);
-    Value mask =
-        g.apply(
-            new Layout.Broadcast(),
-            given == null ? zero : g.cast(rewritten.apply(given), ElementType.FLOAT32),
-            g.vector(g.ints(1, 1), g.shapeOf(written), seen));
-    // Stacking fails unless the mask has a row for each position that is written. The kernel checks
-    // that it has one for each query, so a step that does not fit the cache fails.
-    Value column = g.reshape(g.slice(g.slice(mask, 3, 0, 1), 1, 0, 1), -1);
-    Value checked = g.stack(List.of(written, g.cast(column, ElementType.INT32)), 0);
-    Value last = g.vector(g.element(g.gather(checked, g.integer(0), 0), -1));
-    Value upToLast = mask;
-    if (!endsAtLastWritten(keys)) {
-      Value end = g.add(last, 1);
-      Value padded = g.pad(mask, g.ints(0), g.max(g.sub(end, seen), g.integer(0)), hidden);
-      upToLast = g.slice(padded, 3, g.integer(0), end);
-    }
-    Value causalMask = g.max(upToLast, g.scalar(LOWEST_MASK, mask));
-
-    Value ahead = g.less(g.unsqueeze(written, 1), visible);
-    Value bestAhead = g.reduce(Kind.MAXIMUM, g.select(ahead, mask, hidden), 3);
-    Value bestBehind = g.reduce(Kind.MAXIMUM, g.select(ahead, hidden, mask), 3);
-    Value causalRows =
-        g.cast(g.lessEqual(bestAhead, g.add(bestBehind, -HIDDEN)), ElementType.INT32);
-    Value isCausal = g.cast(g.reshape(g.reduce(Kind.MINIMUM, causalRows, 1, 2)), ElementType.BOOL);
-    return new Step(written, last, seen, mask, causalMask, isCausal);
+    Value mask = g.cast(given == null ? g.integer(0) : rewritten.apply(given), ElementType.FLOAT32);
+    Value floored = g.max(mask, g.scalar(Stateful.LOWEST_MASK, mask));
+    return new Step(
+        g.element(written, 0),
+        g.dimension(written, 0),
+        g.dimension(positions(keys.read()), 0),
+        g.unsqueeze(floored, IntStream.range(0, 4 - mask.rank()).toArray()));
   }
 }

@@ -58,13 +58,6 @@ record Rotation(Value x, Value cos, Value sin) {
         && angles.shape().range(0, rank - 2).count() == 1;
   }
 
-  static Value apply(GraphBuilder g, Value x, Value cos, Value sin) {
-    int width = x.shape().get(3);
-    Value first = g.slice(x, 3, 0, width / 2);
-    Value second = g.slice(x, 3, width / 2, width);
-    return g.add(g.mul(x, cos), g.mul(g.concat(List.of(g.mul(second, -1), first), 3), sin));
-  }
-
   /** Returns whether each row of a table is sure to have equal halves, as a true rotation's do. */
   static boolean hasEqualHalves(Value table, Links links) {
     Constant constant = table.constant();
