@@ -113,8 +113,10 @@ public final class Conversation implements AutoCloseable {
   /** Returns the index of the first largest logit. */
   public static int likeliest(float[] logits) {
     int best = 0;
-    for (int i = 1; i < logits.length; i++) {
-      if (logits[i] > logits[best]) {
+    float largest = Float.NEGATIVE_INFINITY;
+    for (int i = 0; i < logits.length; i++) {
+      if (logits[i] > largest) {
+        largest = logits[i];
         best = i;
       }
     }

@@ -1,13 +1,12 @@
 package io.github.coreml4j;
 
-import java.nio.FloatBuffer;
-import io.github.coreml4j.memory.Float16;
-
 import static java.util.stream.Collectors.joining;
 
 import io.github.coreml4j.limits.Limits;
+import io.github.coreml4j.memory.Float16;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.IntStream;

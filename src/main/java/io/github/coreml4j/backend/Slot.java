@@ -19,7 +19,7 @@ public final class Slot implements AutoCloseable {
   private @Nullable ByteBuffer block;
 
   /** Returns the memory, zeroed if it is new. */
-  public ByteBuffer atLeast(int bytes) {
+  private ByteBuffer atLeast(int bytes) {
     if (block == null || block.capacity() < bytes) {
       // Room to spare keeps a tensor that grows at every step from moving at every step.
       long wanted = block == null ? bytes : Math.max(bytes, block.capacity() * 5L / 4);

@@ -6,7 +6,6 @@ import io.github.coreml4j.graph.Constant;
 import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.GraphBuilder;
 import io.github.coreml4j.graph.Node;
-import io.github.coreml4j.graph.Origin;
 import io.github.coreml4j.graph.Shape;
 import io.github.coreml4j.graph.Value;
 import io.github.coreml4j.memory.ByteSource;
@@ -82,7 +81,9 @@ public final class Specializer {
     for (int i = 0; i < steers.length; i++) {
       Value input = graph.inputs().get(i);
       steers[i] = steering.steers(input);
-      grows[i] = steering.growingUses(input) == Math.max(links.uses(input), 1) && input.shape().get(-1) == Shape.UNKNOWN;
+      grows[i] =
+          steering.growingUses(input) == Math.max(links.uses(input), 1)
+              && input.shape().get(-1) == Shape.UNKNOWN;
     }
   }
 

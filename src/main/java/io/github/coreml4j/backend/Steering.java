@@ -1,8 +1,5 @@
 package io.github.coreml4j.backend;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import io.github.coreml4j.graph.Control;
 import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.Layout;
@@ -11,7 +8,9 @@ import io.github.coreml4j.graph.Noise;
 import io.github.coreml4j.graph.Primitive;
 import io.github.coreml4j.graph.Search;
 import io.github.coreml4j.graph.Value;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -57,9 +56,8 @@ public final class Steering {
     Predicate<Value> isSettled = value -> value.constant() != null || settled.contains(value);
     for (Node node : graph.nodes()) {
       Primitive primitive = node.primitive();
-      Class<?> family = primitive.getClass().getEnclosingClass();
-      if (family == Search.class
-          || family == Control.class
+      if (node.isOf(Search.class)
+          || node.isOf(Control.class)
           || !parameters(node).allMatch(isSettled)) {
         return false;
       }

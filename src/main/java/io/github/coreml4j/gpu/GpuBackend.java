@@ -30,10 +30,12 @@ public final class GpuBackend implements Backend {
   private final Tuning tuning;
   private final PlanPool plans = new PlanPool();
   private final States states;
+  private final Weights weights;
 
   GpuBackend(Device device, Precision precision) {
     gpu = new Gpu(device);
     states = new States(gpu, plans);
+    weights = new Weights(gpu);
     tuning = new Tuning(precision == Precision.REDUCED, BUSY_GROUPS);
   }
 
@@ -96,7 +98,7 @@ public final class GpuBackend implements Backend {
   public Executable compile(Graph part, boolean whole) {
     return gpu.attempt(
         ModelException.Stage.LOAD,
-        () -> new GpuExecutable(gpu, plans, states, Unpacking.apply(part), tuning));
+        () -> new GpuExecutable(gpu, plans, states, weights, Unpacking.apply(part), tuning));
   }
 
   @Override
@@ -106,6 +108,8 @@ public final class GpuBackend implements Backend {
 
   @Override
   public void close() {
-    gpu.close();
+    try (gpu) {
+      weights.close();
+    }
   }
 }

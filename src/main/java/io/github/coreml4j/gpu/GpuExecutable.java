@@ -23,12 +23,12 @@ final class GpuExecutable implements Executable {
   private final PlanPool plans;
   private final States states;
   private final Tuning tuning;
-  private final Weights weights;
   private final Specializer specializer;
   // Which of the inputs are states.
   private final List<Integer> stateInputs;
 
-  GpuExecutable(Gpu gpu, PlanPool plans, States states, Graph part, Tuning tuning) {
+  GpuExecutable(
+      Gpu gpu, PlanPool plans, States states, Weights weights, Graph part, Tuning tuning) {
     this.gpu = gpu;
     this.plans = plans;
     this.states = states;
@@ -39,14 +39,8 @@ final class GpuExecutable implements Executable {
             .map(node -> part.inputs().indexOf(node.input(0)))
             .distinct()
             .toList();
-    weights = new Weights(gpu);
-    try {
-      specializer = weights.upload(part, tuning.reduced());
-      specializer.onlyKey().ifPresent(this::compileKernels);
-    } catch (RuntimeException | Error e) {
-      weights.close();
-      throw e;
-    }
+    specializer = weights.upload(part, tuning.reduced());
+    specializer.onlyKey().ifPresent(this::compileKernels);
   }
 
   /** Spares the first prediction the wait, and finds a missing compiler while loading. */
@@ -100,8 +94,6 @@ final class GpuExecutable implements Executable {
 
   @Override
   public void close() {
-    try (weights) {
-      plans.evict(this, 0);
-    }
+    plans.evict(this, 0);
   }
 }

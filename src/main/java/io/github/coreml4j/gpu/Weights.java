@@ -14,11 +14,13 @@ import io.github.coreml4j.graph.Node;
 import io.github.coreml4j.memory.ByteSource;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 
-/** A part's large constants, which go to the device once and serve every plan. */
+/** A model's large constants, which go to the device once and serve every function and plan. */
 final class Weights implements AutoCloseable {
   /** One constant's memory. */
   record Weight(DeviceBuffer buffer, Storage storage, long size) implements Resident {
@@ -29,6 +31,9 @@ final class Weights implements AutoCloseable {
   }
 
   private final Gpu gpu;
+  // Weak, since a source holds on to the model's file.
+  private final Map<ByteSource, Weight> exact = new WeakHashMap<>();
+  private final Map<ByteSource, Weight> rounded = new WeakHashMap<>();
   private final List<DeviceBuffer> buffers = new ArrayList<>();
 
   Weights(Gpu gpu) {
@@ -40,13 +45,18 @@ final class Weights implements AutoCloseable {
     Set<ByteSource> narrowed = reduced ? factors(part) : Set.of();
     try (DeviceBuffer staging = gpu.newStaging(Long.MAX_VALUE)) {
       return new Specializer(
-          part, constant -> upload(constant, narrowed.contains(constant.bytes()), staging));
+          part,
+          constant -> {
+            boolean narrow = narrowed.contains(constant.bytes());
+            return (narrow ? rounded : exact)
+                .computeIfAbsent(constant.bytes(), unused -> upload(constant, narrow, staging));
+          });
     }
   }
 
   /** Returns the float32 constants that nothing but products use. */
   private static Set<ByteSource> factors(Graph part) {
-    IdentityHashMap<ByteSource, Boolean> only = new IdentityHashMap<>();
+    Map<ByteSource, Boolean> only = new HashMap<>();
     for (Node node : part.nodes()) {
       for (int operand = 0; operand < node.inputs().size(); operand++) {
         Constant constant = node.input(operand).constant();

@@ -7,6 +7,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Elements as a model stores them: little-endian and row-major, and packed from the lowest bit when
@@ -76,6 +77,38 @@ public record Constant(TensorType type, ByteSource bytes) {
         parts.stream().map(part -> Quantized.of(new Value(part))).filter(Objects::nonNull).toList();
     Quantized kept = stored.size() == parts.size() ? Quantized.stack(joined, stored) : null;
     return new Constant(first.with(first.shape().with(0, rows)), kept == null ? joined : kept);
+  }
+
+  /**
+   * Returns the same elements, with bytes that equal any that have an equal recipe. That lets the
+   * functions of a model share what each of them decodes from the same stored weights.
+   *
+   * @param recipe all that decides the bytes
+   */
+  public Constant madeBy(Object... recipe) {
+    return new Constant(type, new Made(List.of(recipe), bytes));
+  }
+
+  private record Made(List<Object> recipe, ByteSource bytes) implements ByteSource {
+    @Override
+    public long size() {
+      return bytes.size();
+    }
+
+    @Override
+    public void read(long offset, ByteBuffer into) {
+      bytes.read(offset, into);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Made that && recipe.equals(that.recipe);
+    }
+
+    @Override
+    public int hashCode() {
+      return recipe.hashCode();
+    }
   }
 
   public Constant reshaped(Shape shape) {

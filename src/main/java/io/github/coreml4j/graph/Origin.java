@@ -1,7 +1,7 @@
 package io.github.coreml4j.graph;
 
-import org.jspecify.annotations.Nullable;
 import io.github.coreml4j.ModelException;
+import org.jspecify.annotations.Nullable;
 
 /** The operation or layer of the model that a node came from, by its type and its first output. */
 public record Origin(String type, String output) {

@@ -1,9 +1,8 @@
 package io.github.coreml4j.graph;
 
-import java.util.stream.Stream;
-
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -54,7 +54,13 @@ final class BlockWeights {
     Constant scales = perBlock(scale, 0, new TensorType(ElementType.FLOAT32, blocks));
     return new Constant(
         expanded.type(),
-        new Quantized(expanded.bytes(), element.bits(), block, codes, scales, zeros));
+        new Quantized(
+            expanded.bytes(),
+            element.bits(),
+            block,
+            codes.madeBy("codes", expanded),
+            scales.madeBy("scales", expanded),
+            zeros == null ? null : zeros.madeBy("zeros", expanded)));
   }
 
   /** Returns the longest block for a kernel within which a parameter stays the same. */

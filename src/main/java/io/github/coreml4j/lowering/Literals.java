@@ -73,7 +73,10 @@ final class Literals {
       MilSpec.Value.BlobFileValue blob = value.getBlobFileValue();
       return new Constant(type, file.weight(blob.getFileName(), blob.getOffset()));
     }
-    MilSpec.TensorValue tensor = value.getImmediateValue().getTensor();
+    return immediate(type, value.getImmediateValue().getTensor()).madeBy(value);
+  }
+
+  private static Constant immediate(TensorType type, MilSpec.TensorValue tensor) {
     return switch (tensor.getValueCase()) {
       case BYTES -> stored(type, tensor.getBytes().getValues());
       case FLOATS ->

@@ -31,43 +31,45 @@ final class SparseMask {
           "the mask has " + total() + " places for " + stored.count() + " values");
     }
     return Constant.computed(
-        stored.type().with(mask.type().shape()),
-        (first, length) -> {
-          int skipped = (int) (first % SECTION);
-          long before =
-              storedBefore[(int) (first / SECTION)]
-                  + countSet(mask.floats(first - skipped, skipped));
-          float[] values = mask.floats(first, length);
-          float[] source = stored.floats(before, countSet(values));
-          int next = 0;
-          for (int i = 0; i < length; i++) {
-            if (values[i] != 0) {
-              values[i] = source[next++];
-            }
-          }
-          return values;
-        });
+            stored.type().with(mask.type().shape()),
+            (first, length) -> {
+              int skipped = (int) (first % SECTION);
+              long before =
+                  storedBefore[(int) (first / SECTION)]
+                      + countSet(mask.floats(first - skipped, skipped));
+              float[] values = mask.floats(first, length);
+              float[] source = stored.floats(before, countSet(values));
+              int next = 0;
+              for (int i = 0; i < length; i++) {
+                if (values[i] != 0) {
+                  values[i] = source[next++];
+                }
+              }
+              return values;
+            })
+        .madeBy("spread", mask, stored);
   }
 
   /** The inverse of {@link #spread}. */
   Constant pick(Constant dense) {
     return Constant.computed(
-        dense.type().with(Shape.of(Math.toIntExact(total()))),
-        (first, length) -> {
-          int found = Arrays.binarySearch(storedBefore, first);
-          int section = found >= 0 ? found : -found - 2;
-          float[] values = new float[length];
-          for (long next = storedBefore[section] - first; next < length; section++) {
-            float[] flags = section(mask, section);
-            float[] source = section(dense, section);
-            for (int i = 0; i < flags.length && next < length; i++) {
-              if (flags[i] != 0 && next++ >= 0) {
-                values[(int) next - 1] = source[i];
+            dense.type().with(Shape.of(Math.toIntExact(total()))),
+            (first, length) -> {
+              int found = Arrays.binarySearch(storedBefore, first);
+              int section = found >= 0 ? found : -found - 2;
+              float[] values = new float[length];
+              for (long next = storedBefore[section] - first; next < length; section++) {
+                float[] flags = section(mask, section);
+                float[] source = section(dense, section);
+                for (int i = 0; i < flags.length && next < length; i++) {
+                  if (flags[i] != 0 && next++ >= 0) {
+                    values[(int) next - 1] = source[i];
+                  }
+                }
               }
-            }
-          }
-          return values;
-        });
+              return values;
+            })
+        .madeBy("picked", mask, dense);
   }
 
   private long total() {

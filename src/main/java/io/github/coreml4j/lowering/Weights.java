@@ -5,6 +5,7 @@ import io.github.coreml4j.graph.Constant;
 import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.Shape;
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,7 @@ final class Weights {
   private Weights() {}
 
   static Constant cast(Constant data, ElementType to) {
-    return Constant.computed(data.type().with(to), data::floats);
+    return Constant.computed(data.type().with(to), data::floats).madeBy("cast", data, to);
   }
 
   /** Shapes a scalar, or a vector with a value for each index of one axis, as a parameter. */
@@ -35,8 +36,9 @@ final class Weights {
             : withParameter(data, data::floats, offset, Weights::subtract);
     Constant expanded =
         Constant.computed(
-            data.type().with(scale.type().element()),
-            withParameter(data, shifted, scale, Weights::multiply));
+                data.type().with(scale.type().element()),
+                withParameter(data, shifted, scale, Weights::multiply))
+            .madeBy("scaled", data, Optional.ofNullable(offset), scale);
     return BlockWeights.keep(expanded, data, offset, scale);
   }
 
@@ -101,22 +103,24 @@ final class Weights {
     Blocks blocks = new Blocks(shape, layout.range(0, layout.rank() - 2));
     long inner = width == 1 ? 1 : countAfter(shape, axis);
     return Constant.computed(
-        tables.type().with(shape),
-        (first, length) -> {
-          float[] values = repeated.floats(first, length);
-          Pages table = new Pages(tables);
-          blocks.forEachRun(
-              first,
-              length,
-              (block, from, to) -> {
-                for (int i = from; i < to; i++) {
-                  long entry = block * entries + checked((int) values[i], entries);
-                  values[i] =
-                      table.get(width == 1 ? entry : entry * width + (first + i) / inner % width);
-                }
-              });
-          return values;
-        });
+            tables.type().with(shape),
+            (first, length) -> {
+              float[] values = repeated.floats(first, length);
+              Pages table = new Pages(tables);
+              blocks.forEachRun(
+                  first,
+                  length,
+                  (block, from, to) -> {
+                    for (int i = from; i < to; i++) {
+                      long entry = block * entries + checked((int) values[i], entries);
+                      values[i] =
+                          table.get(
+                              width == 1 ? entry : entry * width + (first + i) / inner % width);
+                    }
+                  });
+              return values;
+            })
+        .madeBy("looked up", indices, tables, axis);
   }
 
   private static int checked(int index, int entries) {
@@ -135,16 +139,17 @@ final class Weights {
     Shape shape = data.type().shape();
     long inner = countAfter(shape, axis);
     return Constant.computed(
-        data.type().with(shape.with(axis, Math.multiplyExact(shape.get(axis), times))),
-        (first, length) -> {
-          Pages source = new Pages(data);
-          float[] values = new float[length];
-          for (int i = 0; i < length; i++) {
-            long index = first + i;
-            values[i] = source.get(index / (inner * times) * inner + index % inner);
-          }
-          return values;
-        });
+            data.type().with(shape.with(axis, Math.multiplyExact(shape.get(axis), times))),
+            (first, length) -> {
+              Pages source = new Pages(data);
+              float[] values = new float[length];
+              for (int i = 0; i < length; i++) {
+                long index = first + i;
+                values[i] = source.get(index / (inner * times) * inner + index % inner);
+              }
+              return values;
+            })
+        .madeBy("repeated", data, times, axis);
   }
 
   private static long countAfter(Shape shape, int axis) {

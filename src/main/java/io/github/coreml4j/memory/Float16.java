@@ -1,7 +1,7 @@
 package io.github.coreml4j.memory;
 
-import java.nio.ShortBuffer;
 import java.nio.FloatBuffer;
+import java.nio.ShortBuffer;
 
 /** IEEE 754 binary16, which Java 17 lacks. */
 public final class Float16 {

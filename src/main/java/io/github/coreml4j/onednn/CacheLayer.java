@@ -1,13 +1,13 @@
 package io.github.coreml4j.onednn;
 
+import io.github.coreml4j.graph.Stateful;
+import io.github.coreml4j.memory.Address;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
-import java.util.function.IntFunction;
-import io.github.coreml4j.memory.Address;
-import java.util.List;
-import java.util.Arrays;
 import java.util.ArrayList;
-import io.github.coreml4j.graph.Stateful;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
 
 /**
  * One {@link Stateful.CachedAttention}. Its products take their sizes as they run, and its softmax
@@ -21,7 +21,9 @@ final class CacheLayer {
 
   private static final int LEAST_COLUMNS = 32;
 
-  /** What a step costs is known only when it runs, so threads are chosen for this many positions. */
+  /**
+   * What a step costs is known only when it runs, so threads are chosen for this many positions.
+   */
   private static final int USUAL_LENGTH = 1024;
 
   // Every call's operands. Storing takes only those before QUERIES.
@@ -161,9 +163,10 @@ final class CacheLayer {
     softmaxes.get(sizeOf(length)).run(member, new long[] {at[SCORES], at[SCORES]});
     Gemm.multiply(scores, new Gemm.Matrix(at[VALUES], length, width, width), small);
     for (int row = 0; row < rows; row++) {
-      long position = (block.from() + row) / group;
-      long queryHead = position * attention.heads() + head * group + (block.from() + row) % group;
-      Copies.floats(at[RESULT] + queryHead * width * Float.BYTES, width)
+      int position = (block.from() + row) / group;
+      int queryHead = head * group + (block.from() + row) % group;
+      long index = (long) position * attention.heads() + queryHead;
+      Copies.floats(at[RESULT] + index * width * Float.BYTES, width)
           .put(0, queries, row * width, width);
     }
   }

@@ -1,13 +1,13 @@
 package io.github.coreml4j.onednn;
 
-import java.util.stream.IntStream;
-import java.util.List;
-import io.github.coreml4j.graph.Node;
-import java.util.stream.Stream;
 import io.github.coreml4j.backend.Links;
+import io.github.coreml4j.graph.Node;
 import io.github.coreml4j.graph.Shape;
 import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.graph.Value;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Attention over a key-value cache. */
 final class Caches implements Family {

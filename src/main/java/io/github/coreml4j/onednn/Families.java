@@ -1,9 +1,8 @@
 package io.github.coreml4j.onednn;
 
-import io.github.coreml4j.graph.Stateful;
-
 import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.Node;
+import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.graph.Value;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -20,7 +19,7 @@ final class Families {
           new Convolutions(),
           new Pools(),
           new Attention(),
- new Caches(),
+          new Caches(),
           new Activations(),
           new Arithmetic(),
           new Rows());
@@ -30,8 +29,9 @@ final class Families {
   static boolean accepts(Node node) {
     return node.outputs().size() == 1
         && isFloat(node.output())
-        && (node.primitive() instanceof Stateful.CachedAttention || IntStream.range(0, node.inputs().size())
-            .allMatch(i -> node.primitive().isParameter(i) || isFloat(node.input(i))))
+        && (node.primitive() instanceof Stateful.CachedAttention
+            || IntStream.range(0, node.inputs().size())
+                .allMatch(i -> node.primitive().isParameter(i) || isFloat(node.input(i))))
         && ALL.stream().anyMatch(family -> family.accepts(node));
   }
 

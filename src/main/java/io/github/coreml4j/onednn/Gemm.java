@@ -1,7 +1,6 @@
 package io.github.coreml4j.onednn;
 
 import io.github.coreml4j.memory.Address;
-
 import org.bytedeco.dnnl.global.dnnl;
 import org.bytedeco.javacpp.FloatPointer;
 
@@ -27,23 +26,23 @@ final class Gemm {
 
   private static void run(
       float factor, Matrix left, char layout, Matrix right, float kept, Matrix result) {
-    int threads = Library.forbidThreads();
     int status =
-        dnnl.dnnl_sgemm(
-            (byte) 'N',
-            (byte) layout,
-            result.rows,
-            result.columns,
-            left.columns,
-            factor,
-            left.pointer(),
-            left.stride,
-            right.pointer(),
-            right.stride,
-            kept,
-            result.pointer(),
-            result.stride);
-    Library.restoreThreads(threads);
+        Library.alone(
+            () ->
+                dnnl.dnnl_sgemm(
+                    (byte) 'N',
+                    (byte) layout,
+                    result.rows,
+                    result.columns,
+                    left.columns,
+                    factor,
+                    left.pointer(),
+                    left.stride,
+                    right.pointer(),
+                    right.stride,
+                    kept,
+                    result.pointer(),
+                    result.stride));
     Library.check(status, "a product over a cache");
   }
 }

@@ -1,5 +1,7 @@
 package io.github.coreml4j.onednn;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.coreml4j.memory.Address;
 import io.github.coreml4j.memory.NativeMemory;
 import java.util.ArrayList;
@@ -39,9 +41,7 @@ final class Kernel implements AutoCloseable {
     this.spec = spec;
     this.arguments = new Arguments[members];
     Library.check(describe(spec, description), spec);
-    int threads = Library.forbidThreads();
-    int status = dnnl.dnnl_primitive_create(primitive, description);
-    Library.restoreThreads(threads);
+    int status = Library.alone(() -> dnnl.dnnl_primitive_create(primitive, description));
     if (status != dnnl.dnnl_success) {
       dnnl.dnnl_primitive_desc_destroy(description);
       Library.check(status, spec);
@@ -93,10 +93,7 @@ final class Kernel implements AutoCloseable {
       Library.check(
           dnnl.dnnl_primitive_attr_set_fpmath_mode(attributes, dnnl.dnnl_fpmath_mode_strict), spec);
       dnnl_memory_desc[] layouts = operands.toArray(dnnl_memory_desc[]::new);
-      int threads = Library.forbidThreads();
-      int status = spec.operation().describe(out, layouts, attributes);
-      Library.restoreThreads(threads);
-      return status;
+      return Library.alone(() -> spec.operation().describe(out, layouts, attributes));
     } finally {
       operands.forEach(operand -> dnnl.dnnl_memory_desc_destroy(operand));
       dnnl.dnnl_post_ops_destroy(after);
@@ -119,12 +116,11 @@ final class Kernel implements AutoCloseable {
 
   /** Takes the operands' addresses. The member has room for {@link #scratchBytes}. */
   void run(Member member, long[] addresses) {
-    Arguments own = arguments[member.index()];
-    if (own == null) {
-      own = new Arguments();
-      arguments[member.index()] = own;
-      own.create();
+    if (arguments[member.index()] == null) {
+      arguments[member.index()] = new Arguments();
     }
+    Arguments own = requireNonNull(arguments[member.index()]);
+    own.complete();
     int last = own.operands.size() - 1;
     for (int i = 0; i <= last; i++) {
       long address = i < last ? addresses[i] : member.kernelScratch();
@@ -134,9 +130,9 @@ final class Kernel implements AutoCloseable {
         own.addresses[i] = address;
       }
     }
-    int threads = Library.forbidThreads();
-    int status = dnnl.dnnl_primitive_execute(primitive, member.stream(), last + 1, own.table);
-    Library.restoreThreads(threads);
+    int status =
+        Library.alone(
+            () -> dnnl.dnnl_primitive_execute(primitive, member.stream(), last + 1, own.table));
     Library.check(status, spec);
   }
 
@@ -157,16 +153,16 @@ final class Kernel implements AutoCloseable {
         new dnnl_exec_arg_t(
             pointer.at(memory.allocateAligned((long) addresses.length * ARGUMENT_BYTES)));
 
-    void create() {
-      for (int i = 0; i < addresses.length; i++) {
+    /** Makes the handles that are missing: all at first, and the rest after a failure. */
+    void complete() {
+      for (int i = operands.size(); i < addresses.length; i++) {
         int argument = i == addresses.length - 1 ? dnnl.DNNL_ARG_SCRATCHPAD : argument(i);
         dnnl_memory operand = new dnnl_memory();
         Library.check(
             dnnl.dnnl_memory_create(operand, layout(argument), Library.ENGINE, null), spec);
         operands.add(operand);
-        table.position(i).arg(argument).memory(operand);
+        table.position(i).arg(argument).memory(operand).position(0);
       }
-      table.position(0);
     }
 
     private int argument(int operand) {

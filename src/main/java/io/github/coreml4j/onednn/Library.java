@@ -6,6 +6,7 @@ import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import io.github.coreml4j.ModelException;
 import java.util.Map;
+import java.util.function.IntSupplier;
 import org.bytedeco.dnnl.dnnl_engine;
 import org.bytedeco.dnnl.global.dnnl;
 import org.bytedeco.javacpp.Loader;
@@ -48,19 +49,24 @@ final class Library {
   }
 
   /**
-   * Keeps oneDNN from starting threads of its own, for a step that must not block: the setting
-   * belongs to the system's thread, which a virtual thread could leave.
-   *
-   * @return what {@link #restoreThreads} takes, since the thread may be the application's
+   * Makes a call in which oneDNN starts no thread, and returns its status. The call must not block:
+   * the setting belongs to the system's thread, which a virtual thread could leave.
    */
-  static int forbidThreads() {
-    int before = omp_get_max_threads();
-    omp_set_num_threads(1);
-    return before;
+  static int alone(IntSupplier call) {
+    int before = swapThreads(1);
+    try {
+      return call.getAsInt();
+    } finally {
+      // The thread may be the application's.
+      omp_set_num_threads(before);
+    }
   }
 
-  static void restoreThreads(int before) {
-    omp_set_num_threads(before);
+  /** Sets how many threads OpenMP may use for the calling one, and returns how many it could. */
+  static int swapThreads(int threads) {
+    int before = omp_get_max_threads();
+    omp_set_num_threads(threads);
+    return before;
   }
 
   static void check(int status, Object doing) {

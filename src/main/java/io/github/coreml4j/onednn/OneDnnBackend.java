@@ -6,9 +6,7 @@ import io.github.coreml4j.ModelOptions;
 import io.github.coreml4j.backend.Backend;
 import io.github.coreml4j.backend.Executable;
 import io.github.coreml4j.graph.Dense;
-import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.Graph;
-import io.github.coreml4j.graph.Layout;
 import io.github.coreml4j.graph.Node;
 import io.github.coreml4j.graph.Quantized;
 import io.github.coreml4j.memory.JavaCpp;
@@ -68,7 +66,7 @@ public final class OneDnnBackend implements Backend {
               + "\".");
     }
     boolean forced = choice.equals("always");
-    if (choice.equals("never") || (!forced && gainingCost(graph) < MIN_MODEL_COST)) {
+    if (choice.equals("never") || (!forced && denseCost(graph.nodes()) < MIN_MODEL_COST)) {
       return Optional.empty();
     }
     if (Availability.OBSTACLE != null) {
@@ -79,23 +77,6 @@ public final class OneDnnBackend implements Backend {
       return Optional.empty();
     }
     return Optional.of(new OneDnnBackend(options, () -> Formats.of(options.precision()), forced));
-  }
-
-  /**
-   * A model that updates a cache mostly multiplies single rows. That waits for memory, so it gains
-   * only where the weights stay float16.
-   */
-  private static double gainingCost(Graph graph) {
-    List<Node> nodes = graph.nodes();
-    boolean decodes = nodes.stream().anyMatch(node -> node.primitive() instanceof Layout.Update);
-    return denseCost(
-        nodes.stream()
-            .filter(
-                node ->
-                    !decodes
-                        || !(node.primitive() instanceof Dense.MatMul)
-                        || node.output().element() == ElementType.FLOAT16)
-            .toList());
   }
 
   private static double denseCost(List<Node> nodes) {

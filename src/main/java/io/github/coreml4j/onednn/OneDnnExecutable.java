@@ -1,7 +1,5 @@
 package io.github.coreml4j.onednn;
 
-import java.util.stream.IntStream;
-
 import io.github.coreml4j.DataType;
 import io.github.coreml4j.TensorBuffer;
 import io.github.coreml4j.backend.Destination;
@@ -14,8 +12,9 @@ import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.Node;
 import io.github.coreml4j.memory.NativeMemory;
 import java.lang.ref.Reference;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A part with its weights packed, and a program for each size of input. */
 final class OneDnnExecutable implements Executable {
@@ -26,6 +25,7 @@ final class OneDnnExecutable implements Executable {
   private final Formats formats;
   private final Weights weights;
   private final Specializer specializer;
+  private final int inputCount;
   private final List<DataType> outputTypes;
   // The inputs in which a NaN calls for the program that keeps it.
   private final int[] scanned;
@@ -38,6 +38,7 @@ final class OneDnnExecutable implements Executable {
     try {
       specializer = new Specializer(part, constant -> weights.borrow(constant.bytes()));
       Graph graph = specializer.generic();
+      inputCount = graph.inputs().size();
       outputTypes = graph.outputs().stream().map(output -> output.element().toDataType()).toList();
       Links links = new Links(graph);
       boolean losesNaN = graph.nodes().stream().anyMatch(new Activations()::accepts);
@@ -70,44 +71,52 @@ final class OneDnnExecutable implements Executable {
 
   @Override
   public Runner newRunner() {
-    return new Runner() {
-      @Override
-      public void run(List<TensorBuffer> inputs, List<? extends Destination> outputs, Abort abort) {
-        OneDnnExecutable.this.run(inputs, outputs, abort);
-      }
-
-      @Override
-      public void rest() {
-        machine.rest();
-      }
-
-      @Override
-      public void close() {}
-    };
+    return new Edges();
   }
 
-  private void run(List<TensorBuffer> inputs, List<? extends Destination> outputs, Abort abort) {
-    boolean hasNaN = false;
-    for (int input : scanned) {
-      hasNaN |= scanner.hasNaN(inputs.get(input));
+  /** Keeps the addresses of the buffers that it met last, since a decoder has a hundred. */
+  private final class Edges implements Runner {
+    private final @Nullable TensorBuffer[] buffers =
+        new TensorBuffer[inputCount + outputTypes.size()];
+    private final long[] bases = new long[Region.FIRST_EDGE + buffers.length + inputCount];
+
+    @Override
+    public void run(List<TensorBuffer> inputs, List<? extends Destination> outputs, Abort abort) {
+      boolean hasNaN = false;
+      for (int input : scanned) {
+        hasNaN |= scanner.hasNaN(inputs.get(input));
+      }
+      Program program = program(specializer.key(inputs), hasNaN);
+      for (int i = 0; i < inputCount; i++) {
+        join(i, inputs.get(i));
+        bases[Region.FIRST_EDGE + buffers.length + i] = numberOrWidth(inputs.get(i));
+      }
+      for (int i = 0; i < outputs.size(); i++) {
+        int[] shape = program.outputShapes().get(i).toArray();
+        join(inputCount + i, outputs.get(i).open(outputTypes.get(i), shape));
+      }
+      try {
+        machine.run(program, bases, abort);
+      } finally {
+        Reference.reachabilityFence(buffers);
+      }
     }
-    Program program = program(specializer.key(inputs), hasNaN);
-    List<TensorBuffer> edges = new ArrayList<>(inputs);
-    for (int i = 0; i < outputs.size(); i++) {
-      edges.add(outputs.get(i).open(outputTypes.get(i), program.outputShapes().get(i).toArray()));
+
+    @SuppressWarnings("ReferenceEquality")
+    private void join(int edge, TensorBuffer buffer) {
+      if (buffers[edge] != buffer) {
+        bases[Region.FIRST_EDGE + edge] = NativeMemory.address(buffer.bytes());
+        buffers[edge] = buffer;
+      }
     }
-    long[] bases = new long[Region.FIRST_EDGE + edges.size() + inputs.size()];
-    for (int i = 0; i < edges.size(); i++) {
-      bases[Region.FIRST_EDGE + i] = NativeMemory.address(edges.get(i).bytes());
+
+    @Override
+    public void rest() {
+      machine.rest();
     }
-    for (int i = 0; i < inputs.size(); i++) {
-      bases[Region.FIRST_EDGE + edges.size() + i] = numberOrWidth(inputs.get(i));
-    }
-    try {
-      machine.run(program, bases, abort);
-    } finally {
-      Reference.reachabilityFence(edges);
-    }
+
+    @Override
+    public void close() {}
   }
 
   private static int numberOrWidth(TensorBuffer input) {

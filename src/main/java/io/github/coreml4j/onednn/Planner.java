@@ -1,11 +1,7 @@
 package io.github.coreml4j.onednn;
 
-import java.util.function.LongSupplier;
-import java.util.function.Supplier;
-
 import static java.util.Objects.requireNonNull;
 
-import io.github.coreml4j.ModelException;
 import io.github.coreml4j.backend.Links;
 import io.github.coreml4j.graph.Constant;
 import io.github.coreml4j.graph.ElementType;
@@ -20,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a static graph into a program, node by node. Inside it every tensor is float32. */
@@ -181,7 +179,9 @@ final class Planner {
     int input = graph.inputs().indexOf(value);
     int edges = graph.inputs().size() + graph.outputs().size();
     Region region =
-        input < 0 ? Region.at(known.getAsLong()) : new Region(Region.FIRST_EDGE + edges + input, 0, 0);
+        input < 0
+            ? Region.at(known.getAsLong())
+            : new Region(Region.FIRST_EDGE + edges + input, 0, 0);
     return View.dense(region, Type.FLOAT32);
   }
 

@@ -2,7 +2,10 @@ package io.github.coreml4j.onednn;
 
 /** Memory that a program uses, whose address may be known only while it runs. */
 final class Region {
-  /** What {@link #start} counts from. The inputs follow, then the outputs, and then each input's {@link Planner#number} or {@link Planner#width}. */
+  /**
+   * What {@link #start} counts from. The inputs follow, then the outputs, and then each input's
+   * {@link Planner#number} or {@link Planner#width}.
+   */
   static final int NOWHERE = 0;
 
   static final int ARENA = 1;

@@ -1,11 +1,11 @@
 package io.github.coreml4j.onednn;
 
+import io.github.coreml4j.graph.Origin;
+import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.memory.Address;
 import java.nio.FloatBuffer;
-import java.util.List;
-import io.github.coreml4j.graph.Stateful;
 import java.nio.IntBuffer;
-import io.github.coreml4j.graph.Origin;
+import java.util.List;
 
 /**
  * What the new positions of one step see, which all layers with the same mask share. It is worked
@@ -37,9 +37,7 @@ record Sight(Operand first, View mask, Operand maskWidth, View limits) {
                 "it has %s new positions, but room for %s from position %s of a cache of %s"
                     .formatted(positions, at[1], first, capacity));
           }
-          if (seen < 1
-              || seen > capacity
-              || (width != 1 && width != seen)) {
+          if (seen < 1 || seen > capacity || (width != 1 && width != seen)) {
             throw origin.failure(
                 "a mask that is %s wide does not suit the %s positions that it attends to"
                     .formatted(width, seen));
@@ -64,7 +62,8 @@ record Sight(Operand first, View mask, Operand maskWidth, View limits) {
   private int limit(long address, int width, int position, int own) {
     int limit = own + 1;
     for (int head = 0; head < mask.size(1); head++) {
-      FloatBuffer row = Copies.floats(address + rowStart(head, position, width) * Float.BYTES, width);
+      FloatBuffer row =
+          Copies.floats(address + rowStart(head, position, width) * Float.BYTES, width);
       float hidden = row.get(own) - Stateful.HIDDEN;
       int last = width - 1;
       while (last >= limit && row.get(last) <= hidden) {

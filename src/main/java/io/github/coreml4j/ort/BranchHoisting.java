@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * Turns many branches of one result and one condition into one branch between two copies of the graph. Entering a
- * branch takes as long as ten small nodes, and the copies share their weights.
+ * Turns many branches of one result and one condition into one branch between two copies of the
+ * graph. Entering a branch takes as long as ten small nodes, and the copies share their weights.
  */
 final class BranchHoisting {
   private static final int MIN_BRANCHES = 2;

@@ -1,23 +1,22 @@
 package io.github.coreml4j.ort;
 
-import org.jspecify.annotations.Nullable;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.function.UnaryOperator;
-import java.util.List;
-import io.github.coreml4j.graph.ElementType;
-import java.util.stream.IntStream;
-import io.github.coreml4j.graph.Node;
-import io.github.coreml4j.graph.Primitive;
 import io.github.coreml4j.backend.Rewriting;
-import java.util.ArrayList;
-import io.github.coreml4j.graph.TensorType;
+import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.GraphBuilder;
 import io.github.coreml4j.graph.Layout;
-import io.github.coreml4j.graph.Stateful;
-import io.github.coreml4j.graph.Value;
-
+import io.github.coreml4j.graph.Node;
+import io.github.coreml4j.graph.Primitive;
 import io.github.coreml4j.graph.Reduction.Reduce.Kind;
+import io.github.coreml4j.graph.Stateful;
+import io.github.coreml4j.graph.TensorType;
+import io.github.coreml4j.graph.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns {@link Stateful.CachedAttention} into ONNX Runtime's kernel for it.
@@ -31,7 +30,7 @@ final class CausalAttention implements Rewriting.Rule {
    * than that, a mask as (1, heads or 1, positions, last + 1), and perhaps two tables of angles.
    * Gives the result, then both caches as they now stand.
    */
-  record Kernel(int heads, float scale) implements Primitive {
+  record GroupQuery(int heads, float scale) implements Primitive {
     @Override
     public List<TensorType> infer(List<Value> inputs) {
       TensorType cache = inputs.get(1).type();
@@ -50,7 +49,7 @@ final class CausalAttention implements Rewriting.Rule {
   private final Map<List<Value>, Step> steps = new HashMap<>();
   private final Map<List<Value>, Value> tables = new HashMap<>();
 
-  static List<String> emit(Kernel kernel, Node node, OnnxWriter w) {
+  static List<String> emit(GroupQuery kernel, Node node, OnnxWriter w) {
     boolean rotates = node.inputs().size() > 6;
     List<String> outputs =
         w.op(
@@ -91,7 +90,8 @@ final class CausalAttention implements Rewriting.Rule {
     for (Value angles : x.angles()) {
       operands.add(attention.anglesByPosition() ? angles : byPosition(angles, x, g));
     }
-    List<Value> results = g.applyAll(new Kernel(attention.heads(), attention.scale()), operands);
+    List<Value> results =
+        g.applyAll(new GroupQuery(attention.heads(), attention.scale()), operands);
     return isAlwaysCausal(attention, x)
         ? results.get(0)
         : g.branch(
@@ -116,7 +116,7 @@ final class CausalAttention implements Rewriting.Rule {
 
   private static Step step(
       Stateful.CachedAttention attention, Stateful.Operands x, GraphBuilder g) {
-    Value end = g.add(x.first(), x.count());
+    Value end = attention.seesUpToLast() ? x.seen() : g.add(x.first(), x.count());
     List<Value> checked;
     if (attention.seesUpToLast() && !x.mask().shape().isKnown()) {
       // Decoding one token is always causal, and is spared some eighty nodes.
@@ -132,11 +132,11 @@ final class CausalAttention implements Rewriting.Rule {
   /** Returns the mask that the kernel takes, and whether the model's is causal. */
   private static List<Value> check(
       boolean seesUpToLast, Value end, Stateful.Operands x, GraphBuilder g) {
-    Value sizes = g.vector(x.count(), x.seen());
-    Value spread = g.apply(new Layout.Broadcast(), x.mask(), sizes);
-    // This fails unless the mask has a row for each position that is written. The kernel checks
+    Value mask = g.apply(new Layout.Broadcast(), x.mask(), g.vector(x.count(), x.seen()));
+    // Stacking fails unless the mask has a row for each position that is written. The kernel checks
     // that it has one for each query, so a step that does not fit the cache fails.
-    Value mask = g.reshape(spread, g.vector(g.ints(1), g.dimension(spread, 1), sizes));
+    Value column = g.reshape(g.slice(g.slice(mask, 3, 0, 1), 1, 0, 1), -1);
+    Value stacked = g.stack(List.of(written(x, g), g.cast(column, ElementType.INT32)), 1);
     Value upToLast = mask;
     if (!seesUpToLast) {
       Value missing = g.max(g.sub(end, x.seen()), g.integer(0));
@@ -144,7 +144,7 @@ final class CausalAttention implements Rewriting.Rule {
       upToLast = g.slice(padded, 3, g.integer(0), end);
     }
     Value none = g.scalar(Double.NEGATIVE_INFINITY, mask);
-    Value ahead = g.less(g.unsqueeze(written(x, g), 1), g.countTo(x.seen()));
+    Value ahead = g.less(g.slice(stacked, 1, 0, 1), g.countTo(x.seen()));
     Value bestAhead = g.reduce(Kind.MAXIMUM, g.select(ahead, mask, none), 3);
     Value bestBehind = g.reduce(Kind.MAXIMUM, g.select(ahead, none, mask), 3);
     return List.of(upToLast, all(g.lessEqual(bestAhead, g.add(bestBehind, -Stateful.HIDDEN)), g));

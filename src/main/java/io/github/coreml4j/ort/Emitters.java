@@ -39,7 +39,7 @@ final class Emitters {
     SearchEmitters.register(this);
     UpdateEmitters.register(this);
     add(GateFusion.Gate.class, GateFusion::emit);
-    addMultiple(CausalAttention.Kernel.class, CausalAttention::emit);
+    addMultiple(CausalAttention.GroupQuery.class, CausalAttention::emit);
     addMultiple(SumNormFusion.SumNorm.class, SumNormFusion::emit);
     addMultiple(Recurrence.class, RecurrenceEmitter::emit);
   }

@@ -1,7 +1,5 @@
 package io.github.coreml4j.ort;
 
-import io.github.coreml4j.graph.Stateful;
-
 import io.github.coreml4j.ComputePlan;
 import io.github.coreml4j.Precision;
 import io.github.coreml4j.backend.Backend;
@@ -13,6 +11,7 @@ import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.Node;
 import io.github.coreml4j.graph.Recurrence;
 import io.github.coreml4j.graph.Reduction;
+import io.github.coreml4j.graph.Stateful;
 
 /** ONNX Runtime, which takes whatever the other back ends decline. */
 public final class OrtBackend implements Backend {
@@ -65,7 +64,9 @@ public final class OrtBackend implements Backend {
             gated, Dense.Attention.class, part -> new ProjectionFusion(part, precision));
     Graph normalized =
         Rewriting.apply(
-            projected, Reduction.Standardize.class, part -> new ResidualNormFusion(part, precision));
+            projected,
+            Reduction.Standardize.class,
+            part -> new ResidualNormFusion(part, precision));
     return BranchHoisting.apply(
         Rewriting.apply(normalized, Stateful.CachedAttention.class, part -> new CausalAttention()));
   }

@@ -60,6 +60,9 @@ final class OrtExecutable implements Executable {
       options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
       // A pattern is kept for every shape ever seen, which would grow without bound.
       options.setMemoryPatternOptimization(graph.isStatic());
+      // Steps on a state are small and many: the system's allocator is quicker for them than the
+      // arena, and gives back what a long prompt took.
+      options.setCPUArenaAllocator(written.inPlace().isEmpty());
       return new OrtExecutable(
           environment.createSession(written.model().toByteArray(), options),
           graph,

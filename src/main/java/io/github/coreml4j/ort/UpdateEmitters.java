@@ -1,6 +1,5 @@
 package io.github.coreml4j.ort;
 
-import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.Layout;
 import io.github.coreml4j.graph.Node;
 import io.github.coreml4j.graph.Shape;

@@ -12,10 +12,8 @@ import io.github.coreml4j.graph.GraphBuilder.Cut;
 import io.github.coreml4j.graph.Layout;
 import io.github.coreml4j.graph.Lineage;
 import io.github.coreml4j.graph.Node;
-import io.github.coreml4j.graph.Reduction.Reduce.Kind;
 import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.graph.Value;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,7 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -145,7 +142,10 @@ final class CacheFusion implements Rewriting.Rule {
     Value packed =
         Objects.requireNonNullElseGet(Projections.join(g, parts), () -> g.concat(parts, 2));
     List<Value> tables =
-        angles.stream().map(each -> wholeTable(each, layer.keys())).filter(Objects::nonNull).toList();
+        angles.stream()
+            .map(each -> wholeTable(each, layer.keys()))
+            .filter(Objects::nonNull)
+            .toList();
     boolean byPosition = tables.size() == angles.size();
     Stateful.Operands operands =
         new Stateful.Operands(
@@ -189,7 +189,8 @@ final class CacheFusion implements Rewriting.Rule {
 
   private Value firstHalf(Value angles) {
     int width = angles.shape().get(-1);
-    return halves.computeIfAbsent(angles, unused -> g.slice(g.reshape(rewritten.apply(angles), -1, width), 1, 0, width / 2));
+    return halves.computeIfAbsent(
+        angles, unused -> g.slice(g.reshape(rewritten.apply(angles), -1, width), 1, 0, width / 2));
   }
 
   private Step step(CacheFinder.Layer layer) {
@@ -207,10 +208,12 @@ final class CacheFusion implements Rewriting.Rule {
     Value written = positions(keys.write());
     Value mask = g.cast(given == null ? g.integer(0) : rewritten.apply(given), ElementType.FLOAT32);
     Value floored = g.max(mask, g.scalar(Stateful.LOWEST_MASK, mask));
+    Value first = g.element(written, 0);
+    Value count = g.dimension(written, 0);
     return new Step(
-        g.element(written, 0),
-        g.dimension(written, 0),
-        g.dimension(positions(keys.read()), 0),
+        first,
+        count,
+        endsAtLastWritten(keys) ? g.add(first, count) : g.dimension(positions(keys.read()), 0),
         g.unsqueeze(floored, IntStream.range(0, 4 - mask.rank()).toArray()));
   }
 }

@@ -9,6 +9,7 @@ import io.github.coreml4j.backend.Links;
 import io.github.coreml4j.backend.Rewriting;
 import io.github.coreml4j.backend.Runner;
 import io.github.coreml4j.backend.Slot;
+import io.github.coreml4j.backend.Slots;
 import io.github.coreml4j.engine.Abort;
 import io.github.coreml4j.graph.Constant;
 import io.github.coreml4j.graph.Control;
@@ -21,7 +22,6 @@ import io.github.coreml4j.graph.Noise;
 import io.github.coreml4j.graph.Primitive;
 import io.github.coreml4j.graph.Value;
 import io.github.coreml4j.memory.ByteSource;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 
 /** Computes, while loading, whatever depends on constants alone. */
 final class Folding implements AutoCloseable {
-  private final List<Slot> slots = new ArrayList<>();
+  private final Slots slots = new Slots();
 
   /** Returns the values that are the same at every run. Broadcasts stay small by staying nodes. */
   static Set<Value> invariants(Graph graph) {
@@ -93,7 +93,7 @@ final class Folding implements AutoCloseable {
     Graph copy = Rewriting.copy(graph, g, new HashMap<>());
     List<Value> outputs =
         copy.outputs().stream().map(x -> g.cast(x, Partition.carrier(x.element()))).toList();
-    List<Slot.Tenant> results = outputs.stream().map(unused -> newTenant()).toList();
+    List<Slot.Tenant> results = outputs.stream().map(unused -> slots.newTenant()).toList();
     try (Executable executable = evaluator.compile(g.build(outputs), false);
         Runner runner = executable.newRunner()) {
       runner.run(List.of(), results, Abort.NEVER);
@@ -107,14 +107,8 @@ final class Folding implements AutoCloseable {
         .toList();
   }
 
-  private Slot.Tenant newTenant() {
-    Slot slot = new Slot();
-    slots.add(slot);
-    return new Slot.Tenant(slot);
-  }
-
   @Override
   public void close() {
-    slots.forEach(Slot::close);
+    slots.close();
   }
 }

@@ -8,7 +8,7 @@ import io.github.coreml4j.backend.Destination;
 import io.github.coreml4j.backend.Executable;
 import io.github.coreml4j.backend.Rewriting;
 import io.github.coreml4j.backend.Runner;
-import io.github.coreml4j.backend.Slot;
+import io.github.coreml4j.backend.Slots;
 import io.github.coreml4j.engine.Abort;
 import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.Graph;
@@ -142,13 +142,13 @@ final class JointGraph {
   private final class OneRunner implements Runner {
     private final int index;
     private final Runner runner = executable.newRunner();
-    private final List<Slot> slots = new ArrayList<>();
+    private final Slots slots = new Slots();
     private final List<TensorBuffer> inputs = new ArrayList<>();
     private final List<Destination> outputs = new ArrayList<>();
 
     OneRunner(int index) {
       this.index = index;
-      TensorBuffer choice = newTenant().open(DataType.INT32, new int[] {1});
+      TensorBuffer choice = slots.newTenant().open(DataType.INT32, new int[] {1});
       choice.ints().put(index);
       inputs.add(choice);
       for (int i = 0; i < inputTypes.size(); i++) {
@@ -156,15 +156,10 @@ final class JointGraph {
         TensorType type = inputTypes.get(i);
         // Each run replaces the function's own.
         boolean own = Arrays.stream(inputPlaces.get(index)).anyMatch(each -> each == place);
-        inputs.add(own ? choice : newTenant().open(type.element().toDataType(), leastShape(type)));
+        inputs.add(
+            own ? choice : slots.newTenant().open(type.element().toDataType(), leastShape(type)));
       }
-      outputTypes.forEach(type -> outputs.add(newTenant()));
-    }
-
-    private Slot.Tenant newTenant() {
-      Slot slot = new Slot();
-      slots.add(slot);
-      return new Slot.Tenant(slot);
+      outputTypes.forEach(type -> outputs.add(slots.newTenant()));
     }
 
     @Override
@@ -181,7 +176,7 @@ final class JointGraph {
     @Override
     public void close() {
       runner.close();
-      slots.forEach(Slot::close);
+      slots.close();
     }
   }
 }

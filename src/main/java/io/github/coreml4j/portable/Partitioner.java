@@ -42,7 +42,9 @@ final class Partitioner {
     for (Node node : graph.nodes()) {
       // A part's shapes are settled before it runs, so it cannot also compute what decides them.
       boolean free =
-          Steering.canSettle(node) && node.outputs().stream().noneMatch(x -> steering.steers(x) || steering.growingUses(x) > 0);
+          Steering.canSettle(node)
+              && node.outputs().stream()
+                  .noneMatch(x -> steering.steers(x) || steering.growingUses(x) > 0);
       Stream<Backend> able =
           free
               ? backends.all().stream().filter(b -> b.accepts(node))

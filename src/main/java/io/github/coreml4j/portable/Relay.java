@@ -19,18 +19,23 @@ final class Relay implements Executable {
   private record Leg(Executable executable, List<Integer> reads, List<Integer> writes) {}
 
   private final List<Leg> legs = new ArrayList<>();
+  private final boolean alone;
   private final int inputs;
   private final int edges;
   // For each wire between parts. Wires that are never in use at the same time share a slot.
   private final int[] slotOf;
 
-  /** Compiles every piece. The result needs nothing of their graphs. */
+  /**
+   * Compiles every piece. The result needs nothing of their graphs.
+   *
+   * @param alone whether no other model takes turns with this one
+   */
   static Executable compile(Partition partition, boolean alone) {
-    if (partition.pieces().size() == 1) {
+    if (partition.pieces().size() == 1 && alone) {
       Partition.Piece only = partition.pieces().get(0);
-      return only.backend().compile(only.graph(), alone);
+      return only.backend().compile(only.graph(), true);
     }
-    Relay relay = new Relay(partition);
+    Relay relay = new Relay(partition, alone);
     try {
       for (Partition.Piece piece : partition.pieces()) {
         relay.legs.add(
@@ -43,7 +48,8 @@ final class Relay implements Executable {
     }
   }
 
-  private Relay(Partition partition) {
+  private Relay(Partition partition, boolean alone) {
+    this.alone = alone;
     inputs = partition.inputs();
     edges = inputs + partition.outputs();
     int[] first = new int[partition.wires()];
@@ -109,6 +115,9 @@ final class Relay implements Executable {
         if (i + 1 < legs.size() && legs.get(i + 1).executable().concurrency() == 1) {
           runners.get(i).rest();
         }
+      }
+      if (!alone) {
+        runners.forEach(Runner::rest);
       }
     }
 

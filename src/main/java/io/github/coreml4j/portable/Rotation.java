@@ -4,7 +4,6 @@ import io.github.coreml4j.backend.Links;
 import io.github.coreml4j.graph.Constant;
 import io.github.coreml4j.graph.Elementwise;
 import io.github.coreml4j.graph.Elementwise.Binary;
-import io.github.coreml4j.graph.GraphBuilder;
 import io.github.coreml4j.graph.Indexing;
 import io.github.coreml4j.graph.Layout;
 import io.github.coreml4j.graph.Node;

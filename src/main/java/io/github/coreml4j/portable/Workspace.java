@@ -4,6 +4,7 @@ import io.github.coreml4j.Tensor;
 import io.github.coreml4j.TensorBuffer;
 import io.github.coreml4j.backend.Executable;
 import io.github.coreml4j.backend.Slot;
+import io.github.coreml4j.backend.Slots;
 import io.github.coreml4j.engine.Abort;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The native memory that a model's inputs and outputs pass through. One call uses it at a time. */
 final class Workspace implements AutoCloseable {
-  private final List<Slot> slots = new ArrayList<>();
+  private final Slots slots = new Slots();
   private final List<Slot.Tenant> inputs;
   private final List<Slot.Tenant> outputs;
   private final List<TensorBuffer> filled = new ArrayList<>();
@@ -25,9 +26,7 @@ final class Workspace implements AutoCloseable {
   }
 
   private List<Slot.Tenant> tenants(int count) {
-    List<Slot> own = Stream.generate(Slot::new).limit(count).toList();
-    slots.addAll(own);
-    return own.stream().map(Slot.Tenant::new).toList();
+    return Stream.generate(slots::newTenant).limit(count).toList();
   }
 
   Tensor[] run(Tensor[] tensors, @Nullable GraphState state, Abort abort) {
@@ -48,6 +47,6 @@ final class Workspace implements AutoCloseable {
   @Override
   public void close() {
     run.close();
-    slots.forEach(Slot::close);
+    slots.close();
   }
 }

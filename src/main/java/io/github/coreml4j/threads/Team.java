@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Team implements AutoCloseable {
   /** Long enough to bridge the gaps within a prediction, where waking would cost more. */
-  private static final long SPIN_NANOS = 300_000;
+  private static final long SPIN_NANOS = 600_000;
 
   /** One round's tasks. */
   public interface Work {

@@ -64,6 +64,7 @@ public final class LanguageBench {
     return List.of(
         new Line("float32", "float32.mlpackage", FULL, EXPORT),
         new Line("float16", "float16.mlpackage", FULL, EXPORT),
+        new Line("float16 sharded", "float16.milshards", FULL, EXPORT),
         new Line("int8 full", "int8.mlpackage", FULL, EXPORT),
         new Line("int8 reduced", "int8.mlpackage", REDUCED, EXPORT),
         new Line("int4 full", "int4.mlpackage", FULL, exact),

@@ -124,7 +124,8 @@ public class LanguageBenchmark {
 
     @Setup
     public void load() throws OrtException {
-      session = Peer.open(Continuation.file(file), Runtime.getRuntime().availableProcessors());
+      session =
+          Peer.open(Continuation.file(file), Runtime.getRuntime().availableProcessors(), false);
       for (NodeInfo output : session.getOutputInfo().values()) {
         TensorInfo type = (TensorInfo) output.getInfo();
         FloatBuffer memory = Peer.floats((int) type.getNumElements());

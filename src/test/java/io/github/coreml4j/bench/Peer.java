@@ -59,9 +59,15 @@ final class Peer implements AutoCloseable {
   }
 
   static OrtSession open(Path export, int threads) throws OrtException {
+    return open(export, threads, true);
+  }
+
+  /** Decoding is a little quicker without the arena. */
+  static OrtSession open(Path export, int threads, boolean arena) throws OrtException {
     ENVIRONMENT.setTelemetry(false);
     try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
       options.setOptimizationLevel(OrtSession.SessionOptions.OptLevel.ALL_OPT);
+      options.setCPUArenaAllocator(arena);
       options.setIntraOpNumThreads(threads);
       return ENVIRONMENT.createSession(export.toString(), options);
     }

@@ -16,18 +16,29 @@ import io.github.coreml4j.backend.Runner;
 import io.github.coreml4j.device.Device;
 import io.github.coreml4j.device.conformance.TestDevices;
 import io.github.coreml4j.engine.Abort;
+import io.github.coreml4j.format.ModelFile;
+import io.github.coreml4j.format.ModelSource;
 import io.github.coreml4j.graph.Constant;
+import io.github.coreml4j.graph.Dense;
 import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.Elementwise;
+import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.GraphBuilder;
+import io.github.coreml4j.graph.Node;
 import io.github.coreml4j.graph.Shape;
 import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.graph.TensorType;
 import io.github.coreml4j.graph.Value;
 import io.github.coreml4j.ort.OrtBackend;
+import io.github.coreml4j.lowering.ProgramLowering;
+import io.github.coreml4j.testing.Fixtures;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -149,7 +160,44 @@ class GpuBackendTest {
       assertThat(used[PlanPool.MAX_IDLE - 1]).isGreaterThan(used[0]).isLessThan(5L * entries);
       assertThat(used[used.length - 1]).isEqualTo(used[PlanPool.MAX_IDLE - 1]);
     }
-    assertThat(bytesInUse()).isZero();
+    assertThat(bytesInUse()).isEqualTo(4L * entries);
+  }
+
+  @Test
+  void functionsShareTheirWeights() {
+    try (ModelSource source = ModelSource.open(Fixtures.model("llama-functions"));
+        ModelFile file = ModelFile.read(source)) {
+      List<Long> used = new ArrayList<>();
+      List<Graph> functions =
+          Stream.of("prompt", "decode")
+              .map(
+                  name ->
+                      ProgramLowering.lower(file, file.specification(), Optional.of(name)).graph())
+              .toList();
+      for (Graph function : functions) {
+        List<Node> products =
+            function.nodes().stream()
+                .filter(
+                    node ->
+                        node.primitive() instanceof Dense.MatMul
+                            && node.input(1).constant() != null)
+                .toList();
+        GraphBuilder g = new GraphBuilder();
+        Function<Value, Value> layer =
+            weights ->
+                g.linear(
+                    g.input(weights.type().with(weights.shape().with(0, Shape.UNKNOWN))),
+                    weights,
+                    null);
+        backend
+            .compile(
+                g.build(products.stream().map(node -> layer.apply(node.input(1))).toList()), true)
+            .close();
+        used.add(bytesInUse());
+      }
+
+      assertThat(used.get(1)).isEqualTo(used.get(0)).isPositive();
+    }
   }
 
   @Test

@@ -77,14 +77,11 @@ class EdgesTest {
   /** The setting belongs to the thread, on which the application may use OpenMP too. */
   @Test
   void aPredictionLeavesTheCallersOpenMpSettingAsItWas() {
-    int original = Library.forbidThreads();
-    Library.restoreThreads(7);
+    int original = Library.swapThreads(7);
 
     OneDnn.forced(() -> GoldenCase.at(Fixtures.ROOT.resolve("enumerated")).check());
 
-    int found = Library.forbidThreads();
-    Library.restoreThreads(original);
-    assertThat(found).isEqualTo(7);
+    assertThat(Library.swapThreads(original)).isEqualTo(7);
   }
 
   static Stream<Primitive.Single> functions() {

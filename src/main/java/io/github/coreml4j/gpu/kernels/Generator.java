@@ -9,7 +9,6 @@ import io.github.coreml4j.graph.Elementwise;
 import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.Layout;
 import io.github.coreml4j.graph.Node;
-import io.github.coreml4j.graph.Origin;
 import io.github.coreml4j.graph.Primitive;
 import io.github.coreml4j.graph.Resize;
 import io.github.coreml4j.graph.Value;
@@ -79,27 +78,18 @@ public final class Generator {
   private static void requireIndexable(Node node) {
     if (Stream.concat(node.inputs().stream(), node.outputs().stream())
         .anyMatch(value -> value.shape().count() > Integer.MAX_VALUE - Launch.THREADS)) {
-      throw failure(
-          node,
-          "it makes %s from %s, but a tensor on a GPU must have under 2^31 elements"
-              .formatted(node.output(), node.inputs()));
+      throw node.origin()
+          .failure(
+              "it makes %s from %s, but a tensor on a GPU must have under 2^31 elements"
+                  .formatted(node.output(), node.inputs()));
     }
   }
 
   /** For what inference leaves to the run, where a kernel would stray outside its buffers. */
   static void require(Node node, boolean holds, String otherwise) {
     if (!holds) {
-      throw failure(node, "its operands " + node.inputs() + " " + otherwise);
+      throw node.origin().failure("its operands " + node.inputs() + " " + otherwise);
     }
-  }
-
-  static ModelException failure(Node node, String reason) {
-    return failure(node.origin(), reason);
-  }
-
-  static ModelException failure(Origin origin, String reason) {
-    return new ModelException(
-        ModelException.Stage.PREDICT, "the operation " + origin + " failed: " + reason + ".");
   }
 
   private Schedule schedule(Graph graph) {

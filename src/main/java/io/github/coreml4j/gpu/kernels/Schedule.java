@@ -24,7 +24,7 @@ public record Schedule(
   /** An operation's indices, and the size of the axis that they index. */
   public record Check(Origin origin, int size) {
     ModelException failure(String index) {
-      return Generator.failure(origin, index + " is out of range for an axis of size " + size);
+      return origin.failure(index + " is out of range for an axis of size " + size);
     }
   }
 

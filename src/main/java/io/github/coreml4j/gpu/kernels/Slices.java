@@ -65,7 +65,7 @@ final class Slices {
     Value update = node.input(3);
     Shape region = write.region().result(node.inputs()).shape();
     if (update.shape().count() != region.count()) {
-      throw Generator.failure(node, update.shape() + " does not fill a region of " + region);
+      throw node.origin().failure(update.shape() + " does not fill a region of " + region);
     }
     Region state = stage.generator().region(node.input(0));
     stage.forEach(
