@@ -41,7 +41,7 @@ final class OneDnnExecutable implements Executable {
       inputCount = graph.inputs().size();
       outputTypes = graph.outputs().stream().map(output -> output.element().toDataType()).toList();
       Links links = new Links(graph);
-      boolean losesNaN = graph.nodes().stream().anyMatch(new Activations()::accepts);
+      boolean losesNaN = graph.nodes().stream().anyMatch(Clamps::isClamp);
       scanned =
           IntStream.range(0, graph.inputs().size())
               .filter(i -> losesNaN && !Caches.isCache(graph.inputs().get(i), links))
