@@ -67,6 +67,9 @@ final class PipelineLoader {
           Descriptions.describe(file.specification(), options.function());
       List<Port> inputs = loader.allocate(description.inputs());
       List<Port> outputs = loader.add("", file.specification(), byName(inputs));
+      if (loader.refused.isEmpty() && !description.states().isEmpty()) {
+        loader.refuseState(ModelTypes.name(file.specification()), "");
+      }
       if (!loader.refused.isEmpty()) {
         throw ModelTypes.needsMacOs(loader.refused);
       }
@@ -109,7 +112,7 @@ final class PipelineLoader {
       if (!isReadable(file, model)) {
         refused.add(Part.title("compiled " + type, name));
       } else if (!description.states().isEmpty()) {
-        refused.add(Part.title(type, name) + " (with a state)");
+        refuseState(type, name);
       } else {
         addPart(name, model, ports);
       }
@@ -120,6 +123,10 @@ final class PipelineLoader {
           "the " + Part.title(type, name) + " is malformed: " + e.getMessage() + ".",
           e);
     }
+  }
+
+  private void refuseState(String type, String name) {
+    refused.add(Part.title(type, name) + " (with a state)");
   }
 
   /** Returns every feature that is known after the last part. A later one hides an earlier one. */
