@@ -13,7 +13,6 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.ProviderNotFoundException;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +56,10 @@ final class Staging implements AutoCloseable {
                 : "the zip archive holds several models: " + models + ". Unzip it and choose one.");
       }
       return copy(models.get(0));
-    } catch (ZipException | ProviderNotFoundException | EOFException e) {
+    } catch (ModelException e) {
+      throw e;
+    } catch (ZipException | EOFException | RuntimeException e) {
+      // The JDK's reader trusts an entry's fields, and fails on bad ones in many unchecked ways.
       throw new ModelException(
           ModelException.Stage.LOAD,
           "the zip archive is truncated or damaged. Copy or download it again.",
