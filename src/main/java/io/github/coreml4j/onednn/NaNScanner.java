@@ -12,7 +12,7 @@ import java.nio.IntBuffer;
 final class NaNScanner {
   private final int[] chunk = new int[1024];
 
-  boolean hasNaN(TensorBuffer tensor) {
+  boolean mayMakeNaN(TensorBuffer tensor) {
     boolean halves = tensor.dataType() == DataType.FLOAT16;
     if (!halves && tensor.dataType() != DataType.FLOAT32) {
       return false;

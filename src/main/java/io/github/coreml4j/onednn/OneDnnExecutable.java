@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** A part with its weights packed, and a program for each size of input. */
 final class OneDnnExecutable implements Executable {
   /** What tells a machine's programs apart. */
-  private record Variant(OneDnnExecutable part, Specializer.Key key, boolean keepsNaN) {}
+  private record Variant(OneDnnExecutable part, Specializer.Key key, boolean wildInputs) {}
 
   private final Machine machine;
   private final Formats formats;
@@ -27,7 +27,7 @@ final class OneDnnExecutable implements Executable {
   private final Specializer specializer;
   private final int inputCount;
   private final List<DataType> outputTypes;
-  // The inputs in which a NaN calls for the program that keeps it.
+  // The inputs in which a NaN or an infinity calls for the program that keeps NaN.
   private final int[] scanned;
   private final NaNScanner scanner = new NaNScanner();
 
@@ -57,10 +57,10 @@ final class OneDnnExecutable implements Executable {
     }
   }
 
-  private Program program(Specializer.Key key, boolean keepsNaN) {
+  private Program program(Specializer.Key key, boolean wildInputs) {
     return machine.program(
-        new Variant(this, key, keepsNaN),
-        () -> Planner.plan(specializer.specialize(key), machine, weights, formats, keepsNaN));
+        new Variant(this, key, wildInputs),
+        () -> Planner.plan(specializer.specialize(key), machine, weights, formats, wildInputs));
   }
 
   /** All parts share the model's threads and arena. */
@@ -82,11 +82,11 @@ final class OneDnnExecutable implements Executable {
 
     @Override
     public void run(List<TensorBuffer> inputs, List<? extends Destination> outputs, Abort abort) {
-      boolean hasNaN = false;
+      boolean mayMakeNaN = false;
       for (int input : scanned) {
-        hasNaN |= scanner.hasNaN(inputs.get(input));
+        mayMakeNaN |= scanner.mayMakeNaN(inputs.get(input));
       }
-      Program program = program(specializer.key(inputs), hasNaN);
+      Program program = program(specializer.key(inputs), mayMakeNaN);
       for (int i = 0; i < inputCount; i++) {
         join(i, inputs.get(i));
         bases[Region.FIRST_EDGE + buffers.length + i] = numberOrWidth(inputs.get(i));

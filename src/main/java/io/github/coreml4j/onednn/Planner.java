@@ -37,18 +37,18 @@ final class Planner {
   private final List<Node> planned = new ArrayList<>();
 
   private Planner(
-      Graph graph, Machine machine, Weights weights, Formats formats, boolean keepsNaN) {
+      Graph graph, Machine machine, Weights weights, Formats formats, boolean wildInputs) {
     this.b = new ProgramBuilder(machine);
     this.graph = graph;
     this.links = new Links(graph);
     this.weights = weights;
     this.formats = formats;
-    this.mayHoldNaN = Clamps.doubtfulInputs(graph, !keepsNaN);
+    this.mayHoldNaN = Clamps.doubtfulInputs(graph, !wildInputs);
   }
 
   static Program plan(
-      Graph graph, Machine machine, Weights weights, Formats formats, boolean keepsNaN) {
-    Planner planner = new Planner(graph, machine, weights, formats, keepsNaN);
+      Graph graph, Machine machine, Weights weights, Formats formats, boolean wildInputs) {
+    Planner planner = new Planner(graph, machine, weights, formats, wildInputs);
     int base = Region.FIRST_EDGE;
     for (Value input : graph.inputs()) {
       planner.read(input, base++);

@@ -143,7 +143,9 @@ class EdgesTest {
                   .mapToDouble(i -> i == position ? odd : (i % 3 - 1) * largest)
                   .toArray()));
 
-      assertThat(new NaNScanner().hasNaN(buffer)).as("at %s", position).isEqualTo(position >= 0);
+      assertThat(new NaNScanner().mayMakeNaN(buffer))
+          .as("at %s", position)
+          .isEqualTo(position >= 0);
     }
   }
 
