@@ -36,11 +36,20 @@ public final class Dense {
    * width), all of one batch size, and perhaps a mask as (batch or 1, heads or 1, q's positions,
    * k's positions).
    */
-  public record Attention(int heads, float scale) implements Primitive.Single {
+  public record Attention(int heads, float scale) implements Primitive.Single, Primitive.RowWise {
     @Override
     public TensorType result(List<Value> inputs) {
-      Value query = inputs.get(0);
-      return query.type().with(query.shape().with(2, inputs.get(2).shape().get(2)));
+      Shape query = inputs.get(0).shape();
+      Shape values = inputs.get(2).shape();
+      Shape keys = query.with(1, values.get(1));
+      Shape scores = Shape.of(query.get(0), heads, query.get(1), values.get(1));
+      if (!inputs.get(1).shape().agreesWith(keys)
+          || !Shape.agree(values.get(0), query.get(0))
+          || (inputs.size() > 3 && !scores.broadcast(inputs.get(3).shape()).agreesWith(scores))) {
+        throw new IllegalArgumentException(
+            "the queries, keys, values and mask " + inputs + " do not match");
+      }
+      return inputs.get(0).type().with(query.with(2, values.get(2)));
     }
 
     @Override
@@ -54,7 +63,8 @@ public final class Dense {
    * the weights of q, k and v side by side as (inputs, 3 x outputs), their biases, and perhaps the
    * mask.
    */
-  public record SelfAttention(int heads, float scale) implements Primitive.Single {
+  public record SelfAttention(int heads, float scale)
+      implements Primitive.Single, Primitive.RowWise {
     @Override
     public TensorType result(List<Value> inputs) {
       Value x = inputs.get(0);

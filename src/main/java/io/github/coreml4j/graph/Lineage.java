@@ -36,11 +36,15 @@ public final class Lineage {
     return origins.getOrDefault(axis, axis);
   }
 
+  /** Returns for a dimension what {@link #identity} does for an element. */
+  public Object dimension(Value value, int axis) {
+    int size = value.shape().get(axis);
+    return size == Shape.UNKNOWN ? origin(value, axis) : (Object) (long) size;
+  }
+
   /** Returns whether two dimensions are sure to be equal. */
   public boolean same(Value a, int axisOfA, Value b, int axisOfB) {
-    int size = a.shape().get(axisOfA);
-    return size == b.shape().get(axisOfB)
-        && (size != Shape.UNKNOWN || origin(a, axisOfA).equals(origin(b, axisOfB)));
+    return dimension(a, axisOfA).equals(dimension(b, axisOfB));
   }
 
   /** Returns whether two values are sure to have one shape at run time. */
@@ -129,10 +133,13 @@ public final class Lineage {
         identities.put(new Element(output, i), identity);
       }
     }
-    for (int axis : unknownAxes(output)) {
-      List<Axis> sources = sources(node, axis).distinct().toList();
-      if (sources.size() == 1) {
-        origins.put(new Axis(output, axis), sources.get(0));
+    boolean alike = node.primitive() instanceof Primitive.RowWise;
+    for (Value result : alike ? node.outputs() : List.of(output)) {
+      for (int axis : unknownAxes(result)) {
+        List<Axis> sources = sources(node, axis).distinct().toList();
+        if (sources.size() == 1) {
+          origins.put(new Axis(result, axis), sources.get(0));
+        }
       }
     }
   }
@@ -171,12 +178,7 @@ public final class Lineage {
       return Stream.of(origin(node.input(0), axis));
     }
     boolean keepsRows =
-        primitive instanceof Reduction.Standardize
-            || primitive instanceof Reduction.ResidualNorm
-            || primitive instanceof Reduction.RmsNorm
-            || primitive instanceof Stateful.CachedAttention
-            || primitive instanceof Dense.Attention
-            || primitive instanceof Dense.SelfAttention
+        primitive instanceof Primitive.RowWise
             || (primitive instanceof Dense.MatMul product
                 && !product.transposeLeft()
                 && node.input(1).rank() == 2);

@@ -49,6 +49,12 @@ public interface Primitive {
     return costPerElement(inputs) * output.shape().leastCount();
   }
 
+  /**
+   * Marks a primitive whose results have the first operand's dimensions, but for the last and for
+   * those that are fixed.
+   */
+  interface RowWise extends Primitive {}
+
   /** A primitive with one output. */
   interface Single extends Primitive {
     TensorType result(List<Value> inputs);

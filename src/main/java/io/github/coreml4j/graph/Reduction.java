@@ -79,7 +79,7 @@ public final class Reduction {
    * and shifted per column. The variance is taken in one pass, so each row's mean must be small
    * beside its spread.
    */
-  public record ResidualNorm(float epsilon) implements Primitive.Single {
+  public record ResidualNorm(float epsilon) implements Primitive.Single, Primitive.RowWise {
     @Override
     public TensorType result(List<Value> inputs) {
       return inputs.get(0).type();
@@ -87,7 +87,7 @@ public final class Reduction {
   }
 
   /** Takes x and a scale per column. Gives x / sqrt(mean(x x) + epsilon) by rows, scaled. */
-  public record RmsNorm(float epsilon) implements Primitive.Single {
+  public record RmsNorm(float epsilon) implements Primitive.Single, Primitive.RowWise {
     @Override
     public TensorType result(List<Value> inputs) {
       return inputs.get(0).type();
@@ -98,7 +98,7 @@ public final class Reduction {
    * Takes x as (batch, rows, length) and a vector that holds the number of rows. Gives each row
    * mean 0 and variance 1, with epsilon added to the variance.
    */
-  public record Standardize(float epsilon) implements Primitive.Single {
+  public record Standardize(float epsilon) implements Primitive.Single, Primitive.RowWise {
     @Override
     public boolean isParameter(int operand) {
       return operand == 1;

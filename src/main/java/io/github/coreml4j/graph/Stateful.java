@@ -93,7 +93,7 @@ public final class Stateful {
    */
   public record CachedAttention(
       int heads, float scale, boolean seesUpToLast, boolean anglesByPosition)
-      implements Primitive.Single {
+      implements Primitive.Single, Primitive.RowWise {
     private static final int MASK = 6;
 
     @Override

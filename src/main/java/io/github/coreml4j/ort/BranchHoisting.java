@@ -5,6 +5,7 @@ import io.github.coreml4j.graph.Control;
 import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.GraphBuilder;
 import io.github.coreml4j.graph.Node;
+import io.github.coreml4j.graph.Origin;
 import io.github.coreml4j.graph.Value;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +17,9 @@ import java.util.function.Function;
  * graph. Entering a branch takes as long as ten small nodes, and the copies share their weights.
  */
 final class BranchHoisting {
+  /** Of the branch that this makes, both of whose sides are the whole model. */
+  static final Origin ORIGIN = new Origin("cond", "the model");
+
   private static final int MIN_BRANCHES = 2;
 
   private BranchHoisting() {}
@@ -32,6 +36,7 @@ final class BranchHoisting {
     graph.inputs().forEach(input -> values.put(input, g.input(input.type())));
     Graph deciding = Graph.of(graph.inputs(), graph.nodes(), List.of(condition));
     Value decided = Rewriting.copy(deciding, g, values).outputs().get(0);
+    g.from(ORIGIN);
     return g.build(
         g.branch(
             decided,

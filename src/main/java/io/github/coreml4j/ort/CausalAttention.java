@@ -30,7 +30,7 @@ final class CausalAttention implements Rewriting.Rule {
    * than that, a mask as (1, heads or 1, positions, last + 1), and perhaps two tables of angles.
    * Gives the result, then both caches as they now stand.
    */
-  record GroupQuery(int heads, float scale) implements Primitive {
+  record GroupQuery(int heads, float scale) implements Primitive.RowWise {
     @Override
     public List<TensorType> infer(List<Value> inputs) {
       TensorType cache = inputs.get(1).type();

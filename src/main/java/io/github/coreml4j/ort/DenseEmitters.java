@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the {@link Dense} primitives. */
 final class DenseEmitters {
@@ -96,6 +97,21 @@ final class DenseEmitters {
     List<Integer> order = new ArrayList<>(IntStream.range(0, matrix.rank()).boxed().toList());
     Collections.swap(order, order.size() - 2, order.size() - 1);
     return w.op("Transpose", w.name(matrix)).with("perm", order).emit();
+  }
+
+  /** Attention's scores, as (batch, heads, queries, the positions of the keys). */
+  record Scores(int heads, Value keys) {}
+
+  /** Returns null unless a node's kernel holds all its scores at once. */
+  static @Nullable Scores storedScores(Node node) {
+    if (node.primitive() instanceof Dense.SelfAttention attention) {
+      return new Scores(attention.heads(), node.input(0));
+    }
+    return node.primitive() instanceof Dense.Attention attention
+            && (node.inputs().size() > 3
+                || node.input(1).shape().get(2) != node.input(2).shape().get(2))
+        ? new Scores(attention.heads(), node.input(1))
+        : null;
   }
 
   private static String attention(String type, int heads, float scale, Node node, OnnxWriter w) {

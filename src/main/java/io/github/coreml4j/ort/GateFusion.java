@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GateFusion implements Rewriting.Rule {
   /** Takes the results of both layers side by side. */
-  record Gate() implements Primitive.Single {
+  record Gate() implements Primitive.Single, Primitive.RowWise {
     @Override
     public TensorType result(List<Value> inputs) {
       Value both = inputs.get(0);

@@ -29,7 +29,7 @@ final class LayoutEmitters {
         (p, node, w) -> w.op("Transpose", node).with("perm", p.order()).emit());
     emitters.add(
         Layout.Concat.class, (p, node, w) -> w.op("Concat", node).with("axis", p.axis()).emit());
-    emitters.add(Layout.Range.class, (p, node, w) -> w.op("Range", node).emit());
+    emitters.add(Layout.Range.class, LayoutEmitters::range);
     emitters.add(
         Layout.Slice.class,
         (p, node, w) -> slice(p, w.name(node.input(0)), w.int64(p.strides()), node, w));
@@ -38,6 +38,15 @@ final class LayoutEmitters {
 
   private static OnnxWriter.Pending withSizes(String type, Node node, OnnxWriter w) {
     return w.op(type, w.name(node.input(0)), w.int64(node.input(1)));
+  }
+
+  /** The kernel subtracts in its operands' type, where int32 would wrap. */
+  private static String range(Layout.Range range, Node node, OnnxWriter w) {
+    if (node.output().element().isFloat()) {
+      return w.op("Range", node).emit();
+    }
+    String[] bounds = node.inputs().stream().map(w::int64).toArray(String[]::new);
+    return w.cast(w.op("Range", bounds).emit(), Onnx.ElementType.INT32);
   }
 
   static String slice(Layout.Slice slice, String x, String strides, Node node, OnnxWriter w) {

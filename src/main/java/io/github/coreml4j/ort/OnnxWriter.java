@@ -39,7 +39,8 @@ final class OnnxWriter {
   private final Onnx.Graph.Builder graph = Onnx.Graph.newBuilder().setName("model");
   // Where nodes go. Constants all go to the outermost graph, which alone can have external ones.
   private Onnx.Graph.Builder current = graph;
-  private final SizeGuards guards = new SizeGuards(this);
+  private final Forecaster forecaster;
+  private SizeGuards guards;
   private Accesses accesses = new Accesses(this);
   private final Initializers initializers;
   private final Precision precision;
@@ -60,13 +61,16 @@ final class OnnxWriter {
    * A graph in ONNX.
    *
    * @param inPlace the further outputs that must be the memory of an input, with that input's index
+   * @param forecast must pass before each run, since the model has no guards for what it covers
    */
-  record Written(Onnx.Model model, Map<String, Integer> inPlace) {}
+  record Written(Onnx.Model model, Map<String, Integer> inPlace, SizeForecast forecast) {}
 
   private OnnxWriter(Graph source, Initializers initializers, Precision precision) {
     this.inputs = source.inputs();
     this.initializers = initializers;
     this.precision = precision;
+    this.forecaster = new Forecaster(source);
+    this.guards = new SizeGuards(this, source);
   }
 
   static String inputName(int index) {
@@ -106,7 +110,7 @@ final class OnnxWriter {
             .addOpsetImport(Onnx.Model.OperatorSet.newBuilder().setDomain(MICROSOFT).setVersion(1))
             .setGraph(w.graph)
             .build();
-    return new Written(model, w.inPlace);
+    return new Written(model, w.inPlace, w.forecaster.forecast());
   }
 
   /** Returns the values that a graph takes in any other way than as a state. */
@@ -227,19 +231,12 @@ final class OnnxWriter {
 
   private void emit(Node node) {
     origin = node.origin();
-
-    guarded = guards.guarded(node);
+    guarded = guards.guarded(node, forecaster.covers(node));
     List<String> results = Emitters.ALL.emit(node, this);
     guarded = Map.of();
     for (int i = 0; i < results.size(); i++) {
       names.put(node.outputs().get(i), results.get(i));
     }
-  }
-
-  /** Returns whether nodes go into a branch or a loop. */
-  @SuppressWarnings("ReferenceEquality")
-  boolean isNested() {
-    return current != graph;
   }
 
   /** Declares an input for {@link #subgraph}. */
@@ -266,7 +263,10 @@ final class OnnxWriter {
       }
     }
     current = Onnx.Graph.newBuilder().setName(newName()).addAllInput(parameters);
+    SizeGuards outerGuards = guards;
+    guards = new SizeGuards(this, source);
     source.nodes().forEach(this::emit);
+    guards = outerGuards;
     for (Value output : source.outputs()) {
       current.addOutput(
           info(op("Identity", name(output)).emit(), Carriers.of(output.element()), output.shape()));

@@ -67,8 +67,10 @@ public final class OrtBackend implements Backend {
             projected,
             Reduction.Standardize.class,
             part -> new ResidualNormFusion(part, precision));
-    return BranchHoisting.apply(
-        Rewriting.apply(normalized, Stateful.CachedAttention.class, part -> new CausalAttention()));
+    Graph attended =
+        Rewriting.apply(normalized, Stateful.CachedAttention.class, part -> new CausalAttention());
+    // A model's own branches stay, since a side that does not run may not suit the inputs.
+    return attended.equals(normalized) ? attended : BranchHoisting.apply(attended);
   }
 
   /** Returns whether a node of any size spends its time on moving memory, not on arithmetic. */

@@ -21,13 +21,15 @@ final class OrtExecutable implements Executable {
   private final int inputCount;
   private final List<TensorType> outputTypes;
   private final Map<String, Integer> inPlace;
+  private final SizeForecast forecast;
   private final boolean shapesRepeat;
   private final int concurrency;
 
   private OrtExecutable(
-      OrtSession session, Graph graph, Map<String, Integer> inPlace, int concurrency) {
+      OrtSession session, Graph graph, OnnxWriter.Written written, int concurrency) {
     this.session = session;
-    this.inPlace = inPlace;
+    this.inPlace = written.inPlace();
+    this.forecast = written.forecast();
     this.inputCount = graph.inputs().size();
     this.outputTypes = graph.outputs().stream().map(Value::type).toList();
     this.shapesRepeat = Steering.followsInputShapes(graph);
@@ -66,7 +68,7 @@ final class OrtExecutable implements Executable {
       return new OrtExecutable(
           environment.createSession(written.model().toByteArray(), options),
           graph,
-          written.inPlace(),
+          written,
           concurrency);
     } catch (OrtException e) {
       throw OrtFailures.of(ModelException.Stage.LOAD, e);
@@ -80,7 +82,7 @@ final class OrtExecutable implements Executable {
 
   @Override
   public Runner newRunner() {
-    return new OrtRunner(session, inputCount, outputTypes, inPlace, shapesRepeat);
+    return new OrtRunner(session, inputCount, outputTypes, inPlace, forecast, shapesRepeat);
   }
 
   @Override

@@ -35,6 +35,7 @@ final class OrtRunner implements Runner {
   private final List<Port> outputPorts;
   private final List<DataType> outputTypes;
   private final List<TensorType> types;
+  private final SizeForecast.Checker sizes;
   private final boolean shapesRepeat;
   // Null where the shape is known only after the run, and the output must then be copied.
   private final int[] @Nullable [] outputShapes;
@@ -47,11 +48,13 @@ final class OrtRunner implements Runner {
       int inputCount,
       List<TensorType> types,
       Map<String, Integer> inPlace,
+      SizeForecast forecast,
       boolean shapesRepeat) {
     this.session = session;
     this.types = types;
     this.shapesRepeat = shapesRepeat;
     this.inPlace = inPlace;
+    sizes = forecast.newChecker();
     inputPorts = ports(inputCount, OnnxWriter::inputName, inputs);
     outputPorts = ports(types.size(), OnnxWriter::outputName, pinned);
     outputTypes = types.stream().map(type -> type.element().toDataType()).toList();
@@ -102,6 +105,7 @@ final class OrtRunner implements Runner {
 
   @Override
   public void run(List<TensorBuffer> given, List<? extends Destination> outputs, Abort abort) {
+    sizes.check(given);
     for (int i = 0; i < inputPorts.size(); i++) {
       if (inputPorts.get(i).changesShape(given.get(i))) {
         forgetShapes();

@@ -1,55 +1,61 @@
 package io.github.coreml4j.ort;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.github.coreml4j.graph.Constant;
 import io.github.coreml4j.graph.Dense;
 import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.Elementwise;
+import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.Indexing;
 import io.github.coreml4j.graph.Layout;
+import io.github.coreml4j.graph.Lineage;
 import io.github.coreml4j.graph.Node;
 import io.github.coreml4j.graph.Noise;
 import io.github.coreml4j.graph.Primitive;
 import io.github.coreml4j.graph.Recurrence;
 import io.github.coreml4j.graph.Reduction;
 import io.github.coreml4j.graph.Resize;
+import io.github.coreml4j.graph.Search;
 import io.github.coreml4j.graph.Shape;
 import io.github.coreml4j.graph.Value;
 import io.github.coreml4j.graph.Window;
 import io.github.coreml4j.limits.Limits;
 import io.github.coreml4j.ort.proto.Onnx;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps to {@link Limits#ELEMENTS} where only run time tells a result's size. ONNX Runtime would
- * allocate and fill whatever it is asked for, so a few nodes work the size out first.
- *
- * <p>A node that cannot multiply the size of its operands, or only by that of a weight, has none.
+ * Keeps to {@link Limits#ELEMENTS} where no {@link SizeForecast} tells a result's size. ONNX
+ * Runtime would allocate and fill whatever it is asked for, so a few nodes work the size out first.
+ * A node whose result is no larger than an operand has none.
  */
 final class SizeGuards {
   /** A guard's node ends its name with this and the reason, which is all that a failure repeats. */
   static final String REASON = "\n";
 
   private final OnnxWriter w;
+  private final Lineage lineage;
 
-  SizeGuards(OnnxWriter w) {
+  SizeGuards(OnnxWriter w, Graph graph) {
     this.w = w;
+    this.lineage = Lineage.of(graph);
   }
 
   /**
    * Returns a copy of one operand that exists only once the node is found safe, if it may not be.
    */
-  Map<Value, String> guarded(Node node) {
+  Map<Value, String> guarded(Node node, boolean foreseen) {
     Value x = node.input(0);
     int first = firstFullAxis(node);
     boolean mayBeEmpty = x.shape().range(first, x.rank()).count() <= 0;
-    String sizes = node.output().shape().isKnown() ? null : sizes(node);
+    String sizes = foreseen || node.output().shape().isKnown() ? null : sizes(node);
     if (!mayBeEmpty && sizes == null) {
       return Map.of();
     }
@@ -123,8 +129,7 @@ final class SizeGuards {
     if (primitive instanceof Layout.Range) {
       String steps =
           combine("Div", combine("Sub", real(inputs.get(1)), real(x)), real(inputs.get(2)));
-      // The kernel subtracts in int32, where a long way down wraps into a long way up.
-      return w.op("Unsqueeze", w.op("Abs", steps).emit(), w.int64(List.of(0))).emit();
+      return w.op("Unsqueeze", steps, w.int64(List.of(0))).emit();
     }
     if (primitive instanceof Resize) {
       return join(dimensions(x, 0, 2), real(inputs.get(1)));
@@ -140,23 +145,26 @@ final class SizeGuards {
       return gathered(
           x, 0, gather.batchAxes() + indices.shape().get(-1), indices, indices.rank() - 1);
     }
-    if (primitive instanceof Dense.TransposedConvolution convolution) {
-      return spread(node, convolution.window());
+    if (primitive instanceof Layout.Reshape && inputs.get(1).constant() == null) {
+      // Without elements, any other dimensions will do.
+      return real(inputs.get(1));
     }
-    if (primitive instanceof Dense.MatMul product && inputs.get(1).constant() == null) {
-      return combine(
-          "Max",
-          without(x, product.transposeLeft(), rank, -1),
-          without(inputs.get(1), product.transposeRight(), rank, -2));
-    }
-    if (primitive instanceof Layout.Concat && w.isNested()) {
-      // Joining a value to itself doubles it with each round of a loop.
+    if (primitive instanceof Layout.Concat) {
       return inputs.stream()
-          .map(part -> w.op("ReduceProd", shape(part, rank)).emit())
+          .map(part -> w.op("ReduceProd", combine("Max", shape(part, rank), number(1))).emit())
           .reduce((a, b) -> combine("Add", a, b))
           .orElseThrow();
     }
-    return isOuter(node)
+    if (node.isOf(Search.class)) {
+      return everythingFound(inputs.get(primitive instanceof Search.NonZero ? 0 : 1));
+    }
+    if (primitive instanceof Recurrence) {
+      return join(dimensions(x, 0, 2), dimensions(inputs.get(2), 0, 1));
+    }
+    if (node.isOf(Dense.class)) {
+      return denseSizes(node);
+    }
+    return node.isOf(Elementwise.class) && mayBeOuter(node)
         ? inputs.stream()
             .map(operand -> shape(operand, rank))
             .reduce((a, b) -> combine("Max", a, b))
@@ -164,28 +172,100 @@ final class SizeGuards {
         : null;
   }
 
-  /** Returns whether every operand of an elementwise node is repeated along some axis. */
-  private static boolean isOuter(Node node) {
-    Shape result = node.output().shape();
-    return node.primitive().getClass().getEnclosingClass() == Elementwise.class
-        && node.inputs().stream().allMatch(x -> longAxes(x.shape()) < longAxes(result));
+  private @Nullable String everythingFound(Value x) {
+    boolean fits = x.shape().isKnown() && x.shape().count() * x.rank() <= Limits.ELEMENTS;
+    return fits ? null : join(shape(x, x.rank()), numbers(List.of(x.rank())));
   }
 
-  private static long longAxes(Shape shape) {
-    return Arrays.stream(shape.toArray()).filter(size -> size != 1).count();
+  private @Nullable String denseSizes(Node node) {
+    Primitive primitive = node.primitive();
+    Value x = node.input(0);
+    int rank = node.output().rank();
+    if (primitive instanceof Dense.Pool pool) {
+      return pads(pool.window()) ? join(dimensions(x, 0, 2), slide(x, pool.window())) : null;
+    }
+    Value y = node.input(1);
+    if (primitive instanceof Dense.Convolution convolution) {
+      return pads(convolution.window()) || widens(node, 1, 1)
+          ? join(dimensions(x, 0, 1), dimensions(y, 0, 1), slide(x, convolution.window()))
+          : null;
+    }
+    if (primitive instanceof Dense.TransposedConvolution convolution) {
+      String channels = combine("Mul", dimensions(y, 1, 2), number(convolution.groups()));
+      return join(dimensions(x, 0, 1), channels, spread(x, convolution.window()));
+    }
+    if (primitive instanceof Dense.MatMul product) {
+      return y.rank() > 2 || widens(node, product.transposeLeft() ? -2 : -1, -1)
+          ? combine(
+              "Max",
+              without(x, product.transposeLeft(), rank, -1),
+              without(y, product.transposeRight(), rank, -2))
+          : null;
+    }
+    // Attention's values, or the biases of its three projections.
+    Value last = node.input(2);
+    String row = dimensions(last, last.rank() - 1, last.rank());
+    DenseEmitters.Scores scores = DenseEmitters.storedScores(node);
+    if (scores != null) {
+      String keys = dimensions(scores.keys(), 1, 2);
+      row = combine("Max", row, combine("Mul", keys, number(scores.heads())));
+    }
+    return join(dimensions(x, 0, 2), row);
+  }
+
+  /** Returns whether an axis of the result may be longer than one of the first operand. */
+  private static boolean widens(Node node, int axisOfOperand, int axisOfResult) {
+    int size = node.output().shape().get(axisOfResult);
+    return size == Shape.UNKNOWN || size > node.input(0).shape().get(axisOfOperand);
+  }
+
+  private static boolean pads(Window window) {
+    return overhangs(window).stream().anyMatch(overhang -> overhang < 0);
+  }
+
+  /** Returns by how much each axis shrinks at a stride of 1. */
+  private static List<Integer> overhangs(Window window) {
+    return IntStream.range(0, window.rank())
+        .mapToObj(i -> window.extent(i) - 1 - window.padBefore().get(i) - window.padAfter().get(i))
+        .toList();
+  }
+
+  private String slide(Value x, Window window) {
+    String starts = combine("Sub", dimensions(x, 2, x.rank()), numbers(overhangs(window)));
+    return w.op("Ceil", combine("Div", starts, numbers(window.strides()))).emit();
+  }
+
+  private String spread(Value x, Window window) {
+    String gaps = combine("Sub", dimensions(x, 2, x.rank()), number(1));
+    String starts = combine("Add", combine("Mul", gaps, numbers(window.strides())), number(1));
+    return combine("Add", starts, numbers(overhangs(window)));
+  }
+
+  /** Returns whether every operand of an elementwise node may be repeated along some axis. */
+  private boolean mayBeOuter(Node node) {
+    Value result = node.output();
+    List<Set<Integer>> repeated =
+        node.inputs().stream()
+            .filter(x -> x.shape().count() != 1)
+            .map(x -> repeatedAxes(x, result))
+            .toList();
+    // Where they differ along one axis only, the longest has the result's shape.
+    return repeated.stream().noneMatch(Set::isEmpty)
+        && repeated.stream().flatMap(Set::stream).distinct().count() > 1;
+  }
+
+  private Set<Integer> repeatedAxes(Value x, Value result) {
+    int missing = result.rank() - x.rank();
+    return IntStream.range(0, result.rank())
+        .filter(axis -> result.shape().get(axis) != 1)
+        .filter(axis -> axis < missing || !lineage.same(x, axis - missing, result, axis))
+        .boxed()
+        .collect(toSet());
   }
 
   private String gathered(Value x, int from, int to, Value indices, int indexAxes) {
     return join(
         dimensions(x, 0, from), dimensions(indices, 0, indexAxes), dimensions(x, to, x.rank()));
-  }
-
-  private String spread(Node node, Window window) {
-    Value x = node.input(0);
-    return join(
-        dimensions(x, 0, 1),
-        real(w.int64(List.of(node.output().shape().get(1)))),
-        combine("Mul", dimensions(x, 2, x.rank()), real(w.int64(window.strides()))));
   }
 
   /** Returns a matrix's shape, with a 1 for the axis that the product sums over. */
@@ -215,7 +295,11 @@ final class SizeGuards {
   }
 
   private String ones(int count) {
-    return real(w.int64(Collections.nCopies(count, 1)));
+    return numbers(Collections.nCopies(count, 1));
+  }
+
+  private String numbers(List<Integer> values) {
+    return real(w.int64(values));
   }
 
   private String join(String... vectors) {

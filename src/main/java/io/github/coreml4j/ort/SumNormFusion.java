@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Fuses an RMS normalisation with the residual sum before it, which later layers need too. */
 final class SumNormFusion implements Rewriting.Rule {
   /** Takes two terms of one shape, and a scale. Gives the normalised sum, then the sum. */
-  record SumNorm(float epsilon) implements Primitive {
+  record SumNorm(float epsilon) implements Primitive.RowWise {
     @Override
     public List<TensorType> infer(List<Value> inputs) {
       return List.of(inputs.get(0).type(), inputs.get(0).type());

@@ -2,23 +2,37 @@ package io.github.coreml4j.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Named.named;
 
+import com.google.protobuf.TextFormat;
 import io.github.coreml4j.DataType;
 import io.github.coreml4j.Engine;
 import io.github.coreml4j.Model;
 import io.github.coreml4j.ModelException;
 import io.github.coreml4j.ModelOptions;
+import io.github.coreml4j.Prediction;
 import io.github.coreml4j.Tensor;
+import io.github.coreml4j.device.conformance.TestDevices;
 import io.github.coreml4j.format.proto.ModelSpec;
 import io.github.coreml4j.lowering.TextNetworks;
+import io.github.coreml4j.testing.Fixtures;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sizes that would use up the memory, and empty inputs on which kernels end the process. */
@@ -61,6 +75,62 @@ class LimitsTest {
     try (Model model = flexible(1, layers)) {
       assertPastTheLimit(() -> model.predictBlocking(zeros(40_000)));
     }
+  }
+
+  /** Each takes an image of one row, and has over 2^30 results if that is 4 million wide. */
+  static Stream<Named<String>> growing() {
+    String weights = "weights { floatValue: %s }".formatted(TextNetworks.packed(new float[300]));
+    String convolution = "convolution { outputChannels: %s kernelChannels: 1 kernelSize: [%s, 1] ";
+    String padding =
+        "valid { paddingAmounts { borderAmounts { startEdgeSize: 299 endEdgeSize: 299 }"
+            + " borderAmounts {} } } ";
+    String turn = "layers { input: 'image' output: 'turned' transpose { axes: [0, 1, 3, 2] } }";
+    String layer = "layers { input: 'image' output: 'y' ";
+    return Stream.of(
+        named("channels", layer + convolution.formatted(300, 1) + "valid {} " + weights + "}}"),
+        named("padding", layer + convolution.formatted(1, 300) + padding + weights + "}}"),
+        named(
+            "a transposed kernel",
+            layer
+                + convolution.formatted(1, 300)
+                + "isDeconvolution: true valid {} "
+                + weights
+                + "}}"),
+        named("pooling", layer + "pooling { kernelSize: [300, 1] stride: [1, 1] " + padding + "}}"),
+        named("joining", layer + "input: 'image' ".repeat(299) + "concatND { axis: 2 } }"),
+        named("broadcasting", turn + layer + "input: 'turned' addBroadcastable: '' }"),
+        named(
+            "columns",
+            turn
+                + "layers { input: 'turned' output: 'y' batchedMatmul {"
+                + " weightMatrixFirstDimension: 1 weightMatrixSecondDimension: 300 %s } }"
+                    .formatted(weights)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("growing")
+  void whatGrowsFromAFlexibleShapeIsBounded(String layers) {
+    try (Model model = flexible(4, "layers { input: 'x' output: 'image' copy: '' }" + layers)) {
+      assertBoundedByWidth(width -> model.predictBlocking(zeros(1, 1, 1, width)));
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("growing")
+  void whatGrowsFromAComputedShapeIsBounded(String layers) {
+    String fill =
+        "layers { input: 'x' output: 'plane' fillDynamic {} }"
+            + "layers { input: 'plane' output: 'image' expandDims { axes: [0, 1] } }";
+    try (Model model = TextNetworks.load(fill + layers)) {
+      assertBoundedByWidth(width -> model.predictBlocking(Map.of("x", new float[] {1, width})));
+    }
+  }
+
+  private static void assertBoundedByWidth(IntFunction<Prediction> predict) {
+    for (int round = 0; round < 2; round++) {
+      assertPastTheLimit(() -> predict.apply(4_000_000));
+    }
+    assertThat(predict.apply(300).tensor("y").size()).isEqualTo(300 * 300);
   }
 
   @Test
@@ -132,6 +202,33 @@ class LimitsTest {
   }
 
   @Test
+  void aPipelineCannotDeclareAState() throws TextFormat.ParseException {
+    String text =
+        """
+        specificationVersion: 5 pipeline {} description {
+          input { name: 'x' type { doubleType: '' } } output { name: 'x' type { doubleType: '' } }
+          state { name: 's' type { stateType { arrayType { shape: 1 } } } } }
+        """;
+    byte[] pipeline = TextFormat.parse(text, ModelSpec.Model.class).toByteArray();
+
+    assertThatThrownBy(() -> Model.load(pipeline, PORTABLE)).hasMessageContaining("with a state");
+  }
+
+  @Test
+  void anArchiveWhoseTimesAreCutShortIsExplained() throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+      zip.putNextEntry(new ZipEntry("x").setLastModifiedTime(FileTime.fromMillis(0)));
+    }
+    byte[] archive = bytes.toByteArray();
+    // The local header's extra field now claims three times, and holds one.
+    archive[33] = 13;
+    archive[35] = 7;
+
+    Faults.requireExplained(catchThrowableOfType(ModelException.class, () -> Model.load(archive)));
+  }
+
+  @Test
   void aVectorIsNoImage() {
     String features =
         TextNetworks.X_TO_Y.replace(
@@ -172,14 +269,16 @@ class LimitsTest {
   }
 
   @Test
-  void aRangeWhoseLengthWrapsIsBounded() throws IOException {
+  void aRangeFarBackwardsIsEmpty() throws IOException {
     try (FileSystem zip =
             FileSystems.newFileSystem(Seed.OPERATIONS.resolve("program-creation.zip"));
         Model model = Model.load(zip.getPath("range_1d-int/model.mlpackage"), PORTABLE)) {
-      assertPastTheLimit(
-          () ->
-              model.predictBlocking(
-                  Map.of("start", 2_000_000_000, "end", -2_000_000_000, "step", 1)));
+      IntFunction<Prediction> from =
+          start -> model.predictBlocking(Map.of("start", start, "end", -start, "step", 1));
+
+      String output = model.description().outputs().get(0).name();
+      assertThat(from.apply(2_000_000_000).tensor(output).size()).isZero();
+      assertPastTheLimit(() -> from.apply(-2_000_000_000));
     }
   }
 
@@ -205,6 +304,18 @@ class LimitsTest {
     try (Model model = Model.load(network.build().toByteArray(), PORTABLE)) {
       assertThatThrownBy(() -> model.predictBlocking(zeros(0, (int) x.getShape(1), 8)))
           .hasMessageEndingWith("its input is empty.");
+    }
+  }
+
+  /** A back end that plans for each size trusts the shapes that inference has let through. */
+  @Test
+  void aMaskThatDoesNotFitFailsAttention() {
+    ModelOptions options = PORTABLE.toBuilder().device(TestDevices.first()).build();
+    try (Model model = Model.load(Fixtures.ROOT.resolve("transformer/model.mlpackage"), options)) {
+      Map<String, Object> inputs = Map.of("ids", new int[1][1], "mask", new int[1][8]);
+
+      assertThatThrownBy(() -> model.predictBlocking(inputs))
+          .hasMessageContaining("the queries, keys, values and mask");
     }
   }
 
