@@ -1,5 +1,6 @@
 package io.github.coreml4j.backend;
 
+import io.github.coreml4j.ModelException;
 import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.GraphBuilder;
 import io.github.coreml4j.graph.Indexing;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a graph anew, node by node, so that a pass can replace some and the builder can tidy up
- * after it. The graphs inside branches and loops stay as they are.
+ * after it. The graphs inside branches and loops stay as they are. A pass may learn a size that was
+ * unknown, and fails with a {@link ModelException} at a node that it does not suit.
  */
 public final class Rewriting {
   /** What a pass does. */
@@ -62,11 +64,16 @@ public final class Rewriting {
     UnaryOperator<Value> rewritten = value -> values.getOrDefault(value, value);
     for (Node node : graph.nodes()) {
       g.from(node.origin());
-      Value replacement = rule.replace(node, g, rewritten);
-      List<Value> outputs =
-          replacement != null
-              ? List.of(replacement)
-              : add(node.primitive(), node.inputs().stream().map(rewritten).toList(), g);
+      List<Value> outputs;
+      try {
+        Value replacement = rule.replace(node, g, rewritten);
+        outputs =
+            replacement != null
+                ? List.of(replacement)
+                : add(node.primitive(), node.inputs().stream().map(rewritten).toList(), g);
+      } catch (IllegalArgumentException | ArithmeticException e) {
+        throw node.origin().failure(e.getMessage(), e);
+      }
       for (int i = 0; i < outputs.size(); i++) {
         values.putIfAbsent(node.outputs().get(i), outputs.get(i));
       }

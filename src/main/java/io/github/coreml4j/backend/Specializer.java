@@ -136,22 +136,23 @@ public final class Specializer {
     for (int i = 0; i < steers.length; i++) {
       Value generic = graph.inputs().get(i);
       Shape shape = Shape.of(key.parts[2 * i]);
-      values.put(generic, g.input(generic.type().with(shape)));
+      try {
+        values.put(generic, g.input(generic.type().with(shape)));
+      } catch (IllegalArgumentException e) {
+        throw new ModelException(
+            ModelException.Stage.PREDICT, "an input is too large: " + e.getMessage() + ".", e);
+      }
       if (steers[i]) {
         double[] elements = Arrays.stream(key.parts[2 * i + 1]).asDoubleStream().toArray();
         values.put(generic, g.constant(Constant.of(generic.element(), shape, elements)));
       }
     }
-    try {
-      Graph result = Rewriting.copy(graph, g, values);
-      for (Node node : result.nodes()) {
-        if (!node.output().shape().isKnown()) {
-          throw node.origin().failure("its inputs give it no valid shape");
-        }
+    Graph result = Rewriting.copy(graph, g, values);
+    for (Node node : result.nodes()) {
+      if (!node.output().shape().isKnown()) {
+        throw node.origin().failure("its inputs give it no valid shape");
       }
-      return result;
-    } catch (IllegalArgumentException | ArithmeticException e) {
-      throw g.origin().failure(e.getMessage(), e);
     }
+    return result;
   }
 }

@@ -1,7 +1,5 @@
 package io.github.coreml4j.gpu;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.coreml4j.ModelException;
 import io.github.coreml4j.TensorBuffer;
 import io.github.coreml4j.backend.Destination;
@@ -45,13 +43,9 @@ final class GpuExecutable implements Executable {
 
   /** Spares the first prediction the wait, and finds a missing compiler while loading. */
   private void compileKernels(Specializer.Key key) {
-    try {
-      Generator.generate(specializer.specialize(key), tuning)
-          .launches()
-          .forEach(launch -> gpu.device.compile(launch.source()));
-    } catch (ModelException e) {
-      throw new ModelException(ModelException.Stage.LOAD, requireNonNull(e.getMessage()), e);
-    }
+    Generator.generate(specializer.specialize(key), tuning)
+        .launches()
+        .forEach(launch -> gpu.device.compile(launch.source()));
   }
 
   @Override

@@ -22,16 +22,13 @@ final class OrtFailures {
     return cause.getCode().ordinal() - OrtException.OrtErrorCode.ORT_OK.ordinal();
   }
 
-  static String explain(String operation, String reason) {
-    return "the operation " + operation + " failed: " + reason;
-  }
-
   private static String inOperation(String node, String reason) {
     int guard = node.lastIndexOf(SizeGuards.REASON);
     return guard < 0
-        ? explain(node, reason)
-        : explain(
-            node.substring(0, guard), node.substring(guard + SizeGuards.REASON.length()) + ".");
+        ? "the operation " + node + " failed: " + reason
+        : "the operation %s failed: %s."
+            .formatted(
+                node.substring(0, guard), node.substring(guard + SizeGuards.REASON.length()));
   }
 
   static ModelException of(ModelException.Stage stage, OrtException cause) {

@@ -41,7 +41,7 @@ record SizeForecast(List<Integer> table, List<Slots> inputs, List<Step> steps) {
       try {
         Limits.requireElements(read(dimensions, table));
       } catch (IllegalArgumentException e) {
-        throw failure(origin, e.getMessage());
+        throw origin.failure(e.getMessage(), e);
       }
     }
   }
@@ -64,9 +64,9 @@ record SizeForecast(List<Integer> table, List<Slots> inputs, List<Step> steps) {
       try {
         values = g.applyAll(primitive, operands.stream().map(x -> value(x, table, g)).toList());
       } catch (IllegalArgumentException e) {
-        throw failure(origin, e.getMessage());
+        throw origin.failure(e.getMessage(), e);
       } catch (ArithmeticException e) {
-        throw failure(origin, "its result would have " + Limits.tooManyElements());
+        throw origin.failure("its result would have " + Limits.tooManyElements());
       }
       for (int i = 0; i < values.size(); i++) {
         store(values.get(i), results.get(i), table);
@@ -84,14 +84,14 @@ record SizeForecast(List<Integer> table, List<Slots> inputs, List<Step> steps) {
 
     private void store(Value value, Slots slots, int[] table) {
       if (!value.shape().isKnown()) {
-        throw failure(origin, "its inputs give it no valid shape");
+        throw origin.failure("its inputs give it no valid shape");
       }
       write(value.shape().toArray(), slots.dimensions(), table);
       if (slots.elements() != null) {
         Constant folded = value.constant();
         // Nothing else keeps known operands from folding.
         if (folded == null) {
-          throw failure(origin, "an index is out of range");
+          throw origin.failure("an index is out of range");
         }
         write(folded.toInts(), slots.elements(), table);
       }
@@ -141,10 +141,5 @@ record SizeForecast(List<Integer> table, List<Slots> inputs, List<Step> steps) {
       table[slots.get(i)] = numbers[i];
     }
     return changed;
-  }
-
-  private static ModelException failure(Origin origin, @Nullable String reason) {
-    return new ModelException(
-        ModelException.Stage.PREDICT, OrtFailures.explain(origin.toString(), reason + "."));
   }
 }

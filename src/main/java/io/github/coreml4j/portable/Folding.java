@@ -2,7 +2,6 @@ package io.github.coreml4j.portable;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.coreml4j.ModelException;
 import io.github.coreml4j.backend.Backend;
 import io.github.coreml4j.backend.Executable;
 import io.github.coreml4j.backend.Links;
@@ -97,8 +96,6 @@ final class Folding implements AutoCloseable {
     try (Executable executable = evaluator.compile(g.build(outputs), false);
         Runner runner = executable.newRunner()) {
       runner.run(List.of(), results, Abort.NEVER);
-    } catch (ModelException e) {
-      throw new ModelException(ModelException.Stage.LOAD, requireNonNull(e.getMessage()), e);
     }
     return IntStream.range(0, outputs.size())
         .mapToObj(

@@ -82,6 +82,11 @@ final class GraphModel implements PortableModel {
       return IntStream.range(0, all.size())
           .mapToObj(i -> new GraphModel(functions.get(i), all.get(i)))
           .toList();
+    } catch (ModelException e) {
+      // Passes and back ends work out now what they would otherwise meet in a prediction.
+      throw e.stage() == ModelException.Stage.LOAD
+          ? e
+          : new ModelException(ModelException.Stage.LOAD, requireNonNull(e.getMessage()), e);
     } catch (LinkageError e) {
       throw new ModelException(
           ModelException.Stage.LOAD,

@@ -3,6 +3,7 @@ package io.github.coreml4j.portable;
 import io.github.coreml4j.ComputePlan;
 import io.github.coreml4j.Feature;
 import io.github.coreml4j.FeatureType;
+import io.github.coreml4j.ModelException;
 import io.github.coreml4j.backend.Backend;
 import io.github.coreml4j.backend.Links;
 import io.github.coreml4j.backend.Rewriting;
@@ -99,7 +100,7 @@ final class Plans {
     }
     try {
       return Rewriting.copy(graph, g, values);
-    } catch (IllegalArgumentException | ArithmeticException e) {
+    } catch (ModelException e) {
       // A converter does not check that a model can run at its default shapes.
       return graph;
     }

@@ -17,6 +17,8 @@ import io.github.coreml4j.device.conformance.TestDevices;
 import io.github.coreml4j.format.proto.ModelSpec;
 import io.github.coreml4j.lowering.TextNetworks;
 import io.github.coreml4j.testing.Fixtures;
+import io.github.coreml4j.testing.Needs;
+import io.github.coreml4j.testing.OneDnn;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -131,6 +133,20 @@ class LimitsTest {
       assertPastTheLimit(() -> predict.apply(4_000_000));
     }
     assertThat(predict.apply(300).tensor("y").size()).isEqualTo(300 * 300);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"never", "always"})
+  void anEmptyInputCountsItsOtherDimensions(String oneDnn) {
+    if (oneDnn.equals("always")) {
+      Needs.oneDnn();
+    }
+    String layer = "layers { input: 'x' output: 'y' activation { ReLU: '' } }";
+    try (Model model = OneDnn.with(oneDnn, () -> flexible(3, layer))) {
+      assertThatThrownBy(() -> model.predictBlocking(zeros(0, 40_000, 40_000)))
+          .hasMessageContaining("more than 1073741824 elements")
+          .hasMessageNotContaining("Exception");
+    }
   }
 
   @Test
@@ -259,6 +275,26 @@ class LimitsTest {
       assertThatThrownBy(() -> model.predictBlocking(zeros(1, 1, 1, 0)))
           .hasMessageEndingWith("convolution \"y\" failed: its input is empty.");
     }
+  }
+
+  /** Lowering does not compute with floats, so only a later pass sees the shape. */
+  @Test
+  void aShapeThatOnlyFoldingShowsToBeWrongIsRefusedAtLoad() {
+    Needs.oneDnn();
+    String layers =
+        """
+        layers { output: 'c' loadConstantND { shape: 1 data { floatValue: %s } } }
+        layers { input: 'c' output: 'shape' multiply { alpha: -2.5 } }
+        layers { input: 'shape' output: 'y' fillDynamic {} }
+        """
+            .formatted(TextNetworks.packed(2));
+
+    ModelException error =
+        catchThrowableOfType(
+            ModelException.class, () -> OneDnn.with("always", () -> TextNetworks.load(layers)));
+
+    assertThat(error.stage()).isEqualTo(ModelException.Stage.LOAD);
+    assertThat(error).hasMessageEndingWith("\"y\" failed: the shape [-5] is negative.");
   }
 
   @Test
