@@ -19,6 +19,9 @@ final class CacheLayer {
   /** Enough rows to pay for reading the cache, whose scores stay near the processor. */
   private static final int MAX_ROWS = 96;
 
+  /** A task has room for the scores of a full cache, so a very long one takes fewer rows. */
+  private static final int MAX_SCORES = 1 << 24;
+
   private static final int LEAST_COLUMNS = 32;
 
   /**
@@ -79,8 +82,9 @@ final class CacheLayer {
                 angles.get(1));
     int rows = positions * group;
     int threads = b.threads(4.0 * cachedHeads * rows * width * USUAL_LENGTH);
+    int most = Math.max(Math.min(MAX_ROWS, MAX_SCORES / capacity), 1);
     List<Share> blocks =
-        Share.cut(rows, Math.max((rows - 1) / MAX_ROWS + 1, threads / cachedHeads), 1);
+        Share.cut(rows, Math.max((rows - 1) / most + 1, threads / cachedHeads), 1);
     b.step();
     for (int head = 0; head < cachedHeads; head++) {
       int own = head;
