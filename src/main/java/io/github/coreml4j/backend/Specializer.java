@@ -12,10 +12,14 @@ import io.github.coreml4j.memory.ByteSource;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +33,9 @@ public final class Specializer {
 
   private final Graph graph;
   private final boolean[] steers;
-  // The inputs whose last dimension is read as the part runs. A specialisation has 1 for it.
+  // The inputs whose last dimension is read as the part runs.
   private final boolean[] grows;
+  private final IntUnaryOperator room;
 
   /** What decides a specialisation: each input's shape, then its elements if they steer. */
   public static final class Key {
@@ -54,8 +59,11 @@ public final class Specializer {
   /**
    * @param keep takes each large constant once, and returns the back end's own handle on it, which
    *     then is the {@link Constant#bytes} of that constant and of its reshapes in every result
+   * @param room gives the last dimension that a result has for an input that {@link
+   *     Primitive#isPerStep}, from the true one
    */
-  public Specializer(Graph part, Function<Constant, ByteSource> keep) {
+  public Specializer(Graph part, Function<Constant, ByteSource> keep, IntUnaryOperator room) {
+    this.room = room;
     Map<ByteSource, ByteSource> kept = new HashMap<>();
     GraphBuilder g = new GraphBuilder();
     Map<Value, Value> values = new HashMap<>();
@@ -77,12 +85,19 @@ public final class Specializer {
     Steering steering = new Steering(graph);
     steers = new boolean[graph.inputs().size()];
     grows = new boolean[steers.length];
-    Links links = new Links(graph);
+    Set<Value> sized = new HashSet<>(graph.outputs());
+    for (Node node : graph.nodes()) {
+      IntStream.range(0, node.inputs().size())
+          .filter(operand -> !node.primitive().isPerStep(operand))
+          .forEach(operand -> sized.add(node.input(operand)));
+    }
     for (int i = 0; i < steers.length; i++) {
       Value input = graph.inputs().get(i);
       steers[i] = steering.steers(input);
       grows[i] =
-          steering.growingUses(input) == Math.max(links.uses(input), 1)
+          steering.isPerStep(input)
+              && !sized.contains(input)
+              && input.rank() > 0
               && input.shape().get(-1) == Shape.UNKNOWN;
     }
   }
@@ -103,7 +118,8 @@ public final class Specializer {
     for (int i = 0; i < steers.length; i++) {
       parts[2 * i] = inputs.get(i).shape();
       if (grows[i]) {
-        parts[2 * i][parts[2 * i].length - 1] = 1;
+        int last = parts[2 * i].length - 1;
+        parts[2 * i][last] = room.applyAsInt(parts[2 * i][last]);
       } else if (steers[i]) {
         parts[2 * i + 1] = inputs.get(i).toTensor().toIntArray();
       }

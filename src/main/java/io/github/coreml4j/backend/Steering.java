@@ -8,9 +8,7 @@ import io.github.coreml4j.graph.Noise;
 import io.github.coreml4j.graph.Primitive;
 import io.github.coreml4j.graph.Search;
 import io.github.coreml4j.graph.Value;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -19,18 +17,20 @@ import java.util.stream.Stream;
 /** The values of a graph that decide shapes, such as a slice's bounds, and what they come from. */
 public final class Steering {
   private final Set<Value> values = new HashSet<>();
-  private final Map<Value, Integer> growingUses = new HashMap<>();
+  private final Set<Value> perStep = new HashSet<>();
 
   public Steering(Graph graph) {
     for (int i = graph.nodes().size() - 1; i >= 0; i--) {
       Node node = graph.nodes().get(i);
-      boolean all = folds(node) && !(node.primitive() instanceof Layout.ShapeOf);
+      boolean reads = !(node.primitive() instanceof Layout.ShapeOf);
+      boolean all = reads && folds(node);
+      boolean feedsStep = reads && node.outputs().stream().anyMatch(perStep::contains);
       for (int operand = 0; operand < node.inputs().size(); operand++) {
         if (all || node.primitive().isParameter(operand)) {
           values.add(node.input(operand));
         }
-        if (node.primitive().isGrowing(operand)) {
-          growingUses.merge(node.input(operand), 1, Integer::sum);
+        if (feedsStep || node.primitive().isPerStep(operand)) {
+          perStep.add(node.input(operand));
         }
       }
     }
@@ -40,9 +40,9 @@ public final class Steering {
     return values.contains(value);
   }
 
-  /** Returns how often a value is an operand that {@link Primitive#isGrowing}. */
-  public int growingUses(Value value) {
-    return growingUses.getOrDefault(value, 0);
+  /** Returns whether a value is an operand that {@link Primitive#isPerStep}, or goes into one. */
+  public boolean isPerStep(Value value) {
+    return perStep.contains(value);
   }
 
   /** Returns whether a node is arithmetic on shapes, which vanishes once its inputs are known. */

@@ -31,12 +31,7 @@ final class GpuExecutable implements Executable {
     this.plans = plans;
     this.states = states;
     this.tuning = tuning;
-    stateInputs =
-        part.nodes().stream()
-            .filter(node -> node.primitive() instanceof Stateful.Access)
-            .map(node -> part.inputs().indexOf(node.input(0)))
-            .distinct()
-            .toList();
+    stateInputs = Stateful.statesOf(part).stream().map(part.inputs()::indexOf).toList();
     specializer = weights.upload(part, tuning.reduced());
     specializer.onlyKey().ifPresent(this::compileKernels);
   }

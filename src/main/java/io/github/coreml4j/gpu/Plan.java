@@ -108,6 +108,7 @@ final class Plan implements AutoCloseable {
       List<? extends Destination> outputs,
       List<DeviceBuffer> state,
       Abort abort) {
+    schedule.cacheSteps().check(inputs);
     Recording recording = recordings.computeIfAbsent(state, this::record);
     // A wrongly bound output must fail before the state changes.
     List<TensorBuffer> results = new ArrayList<>();

@@ -30,6 +30,9 @@ final class Weights implements AutoCloseable {
     }
   }
 
+  /** A plan serves every length of text up to a power of two, which is at least this. */
+  private static final int LEAST_POSITIONS = 128;
+
   private final Gpu gpu;
   // Weak, since a source holds on to the model's file.
   private final Map<ByteSource, Weight> exact = new WeakHashMap<>();
@@ -50,7 +53,8 @@ final class Weights implements AutoCloseable {
             boolean narrow = narrowed.contains(constant.bytes());
             return (narrow ? rounded : exact)
                 .computeIfAbsent(constant.bytes(), unused -> upload(constant, narrow, staging));
-          });
+          },
+          width -> Math.max(LEAST_POSITIONS, Integer.highestOneBit(width - 1) << 1));
     }
   }
 

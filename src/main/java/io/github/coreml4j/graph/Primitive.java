@@ -31,11 +31,11 @@ public interface Primitive {
   }
 
   /**
-   * Returns whether an operand's last dimension changes at every step of decoding, and decides no
-   * other shape. A back end that plans for each size does not compute such an operand, and reads
-   * that dimension as it runs.
+   * Returns whether an operand follows the position in a text, and decides no shape. A back end
+   * that plans for each size leaves the making of it to another, and reads it as it runs. That
+   * includes its last dimension, if that is unknown.
    */
-  default boolean isGrowing(int operand) {
+  default boolean isPerStep(int operand) {
     return false;
   }
 

@@ -1,6 +1,8 @@
 package io.github.coreml4j.graph;
 
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +61,19 @@ public final class Stateful {
     }
   }
 
+  /** Returns the inputs of a graph that its nodes use in place. */
+  public static Set<Value> statesOf(Graph graph) {
+    Set<Value> states = new LinkedHashSet<>();
+    for (Node node : graph.nodes()) {
+      if (node.primitive() instanceof Access) {
+        states.add(node.input(0));
+      } else if (node.primitive() instanceof CachedAttention) {
+        states.addAll(node.inputs().subList(1, 3));
+      }
+    }
+    return states;
+  }
+
   /** Returns the indices that an access has along an axis, or null unless they are a known run. */
   public static Layout.Slice.@Nullable Span span(Node access, int axis) {
     Layout.Slice region = ((Access) access.primitive()).region();
@@ -94,6 +109,7 @@ public final class Stateful {
   public record CachedAttention(
       int heads, float scale, boolean seesUpToLast, boolean anglesByPosition)
       implements Primitive.Single, Primitive.RowWise {
+    private static final int FIRST = 3;
     private static final int MASK = 6;
 
     @Override
@@ -108,8 +124,8 @@ public final class Stateful {
     }
 
     @Override
-    public boolean isGrowing(int operand) {
-      return operand == MASK;
+    public boolean isPerStep(int operand) {
+      return operand >= FIRST;
     }
 
     @Override
@@ -127,8 +143,8 @@ public final class Stateful {
    * @param first the first position that is written: an int32 scalar, as the next two are
    * @param count how many are written. The step fails unless that is the number of queries.
    * @param seen how many are attended to
-   * @param mask float32 of rank 4 and at least {@link #LOWEST_MASK}, which broadcasts to (1, heads,
-   *     positions, those seen)
+   * @param mask float32 and at least {@link #LOWEST_MASK}, as (1, heads or 1, positions or 1, those
+   *     seen)
    * @param angles none, or cosines and sines as (rows, width / 2) by which the two halves of each
    *     new query and key are first rotated
    */

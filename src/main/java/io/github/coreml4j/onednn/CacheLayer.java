@@ -39,7 +39,7 @@ final class CacheLayer {
   private static final int QUERIES = 6;
   private static final int SCORES = 7;
   private static final int MASK = 8;
-  private static final int MASK_WIDTH = 9;
+  private static final int SEEN = 9;
   private static final int LIMITS = 10;
   private static final int RESULT = 11;
 
@@ -83,8 +83,7 @@ final class CacheLayer {
     int rows = positions * group;
     int threads = b.threads(4.0 * cachedHeads * rows * width * USUAL_LENGTH);
     int most = Math.max(Math.min(MAX_ROWS, MAX_SCORES / capacity), 1);
-    List<Share> blocks =
-        Share.cut(rows, Math.max((rows - 1) / most + 1, threads / cachedHeads), 1);
+    List<Share> blocks = Share.cut(rows, Math.max((rows - 1) / most + 1, threads / cachedHeads), 1);
     b.step();
     for (int head = 0; head < cachedHeads; head++) {
       int own = head;
@@ -116,7 +115,7 @@ final class CacheLayer {
     }
     List<Operand> operands = new ArrayList<>(stored);
     operands.add(b.scratch(Type.FLOAT32, block.length(), width));
-    operands.addAll(List.of(scores, sight.mask(), sight.maskWidth(), sight.limits(), result));
+    operands.addAll(List.of(scores, sight.mask(), sight.seen(), sight.limits(), result));
     b.work((member, at) -> attend(head, block, softmaxes, member, at), operands);
   }
 
@@ -153,11 +152,8 @@ final class CacheLayer {
       int position = (block.from() + row) / group;
       int queryHead = head * group + (block.from() + row) % group;
       queries.put(rotated(queryHead, position, at));
-      // The same bias for a whole row would change nothing.
-      if (at[MASK_WIDTH] > 1) {
-        long start = sight.rowStart(queryHead, position, at[MASK_WIDTH]);
-        Copies.floats(at[MASK] + start * Float.BYTES, length).get(biases, 0, length);
-      }
+      long start = sight.rowStart(queryHead, position, at[SEEN]);
+      Copies.floats(at[MASK] + start * Float.BYTES, length).get(biases, 0, length);
       Copies.floats(at[SCORES] + (long) row * columns * Float.BYTES, columns).put(biases);
     }
     Gemm.Matrix small = new Gemm.Matrix(at[QUERIES], rows, width, width);

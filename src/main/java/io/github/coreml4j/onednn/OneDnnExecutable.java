@@ -10,9 +10,12 @@ import io.github.coreml4j.backend.Specializer;
 import io.github.coreml4j.engine.Abort;
 import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.Node;
+import io.github.coreml4j.graph.Stateful;
+import io.github.coreml4j.graph.Value;
 import io.github.coreml4j.memory.NativeMemory;
 import java.lang.ref.Reference;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,15 +39,17 @@ final class OneDnnExecutable implements Executable {
     this.formats = weights.formats;
     this.weights = weights;
     try {
-      specializer = new Specializer(part, constant -> weights.borrow(constant.bytes()));
+      specializer = new Specializer(part, constant -> weights.borrow(constant.bytes()), width -> 1);
       Graph graph = specializer.generic();
       inputCount = graph.inputs().size();
       outputTypes = graph.outputs().stream().map(output -> output.element().toDataType()).toList();
       Links links = new Links(graph);
       boolean losesNaN = graph.nodes().stream().anyMatch(Clamps::isClamp);
+      // A step must not cost the whole of a cache.
+      Set<Value> caches = Stateful.statesOf(graph);
       scanned =
           IntStream.range(0, graph.inputs().size())
-              .filter(i -> losesNaN && !Caches.isCache(graph.inputs().get(i), links))
+              .filter(i -> losesNaN && !caches.contains(graph.inputs().get(i)))
               .toArray();
       for (Node node : graph.nodes()) {
         if (Families.accepts(node) && links.constant(node.output()) == null) {
@@ -87,9 +92,13 @@ final class OneDnnExecutable implements Executable {
         mayMakeNaN |= scanner.mayMakeNaN(inputs.get(input));
       }
       Program program = program(specializer.key(inputs), mayMakeNaN);
+      program.cacheSteps().check(inputs);
       for (int i = 0; i < inputCount; i++) {
-        join(i, inputs.get(i));
-        bases[Region.FIRST_EDGE + buffers.length + i] = numberOrWidth(inputs.get(i));
+        TensorBuffer input = inputs.get(i);
+        join(i, input);
+        if (input.dataType() == DataType.INT32 && input.shape().length == 0) {
+          bases[Region.FIRST_EDGE + buffers.length + i] = input.ints().get();
+        }
       }
       for (int i = 0; i < outputs.size(); i++) {
         int[] shape = program.outputShapes().get(i).toArray();
@@ -117,13 +126,6 @@ final class OneDnnExecutable implements Executable {
 
     @Override
     public void close() {}
-  }
-
-  private static int numberOrWidth(TensorBuffer input) {
-    int[] shape = input.shape();
-    return shape.length > 0
-        ? shape[shape.length - 1]
-        : input.dataType() == DataType.INT32 ? input.ints().get() : 0;
   }
 
   @Override

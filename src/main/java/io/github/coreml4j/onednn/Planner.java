@@ -2,6 +2,7 @@ package io.github.coreml4j.onednn;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.coreml4j.backend.CacheSteps;
 import io.github.coreml4j.backend.Links;
 import io.github.coreml4j.graph.Constant;
 import io.github.coreml4j.graph.ElementType;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +48,7 @@ final class Planner {
 
   static Program plan(
       Graph graph, Machine machine, Weights weights, Formats formats, boolean wildInputs) {
+    CacheSteps cacheSteps = new CacheSteps(graph);
     Planner planner = new Planner(graph, machine, weights, formats, wildInputs);
     int base = Region.FIRST_EDGE;
     for (Value input : graph.inputs()) {
@@ -58,7 +59,7 @@ final class Planner {
       planner.write(output, base++);
     }
     weights.repack();
-    return planner.b.build(graph.outputs().stream().map(Value::shape).toList());
+    return planner.b.build(graph.outputs().stream().map(Value::shape).toList(), cacheSteps);
   }
 
   private static View edge(Value value, int base) {
@@ -167,20 +168,11 @@ final class Planner {
 
   /** Returns an operand whose address is an int32 scalar, which is an input or a constant. */
   Operand number(Value scalar) {
-    return asAddress(scalar, () -> (long) links.number(scalar));
-  }
-
-  /** Returns an operand whose address is a tensor's last dimension as the program runs. */
-  Operand width(Value tensor) {
-    return asAddress(tensor, () -> tensor.shape().get(-1));
-  }
-
-  private Operand asAddress(Value value, LongSupplier known) {
-    int input = graph.inputs().indexOf(value);
+    int input = graph.inputs().indexOf(scalar);
     int edges = graph.inputs().size() + graph.outputs().size();
     Region region =
         input < 0
-            ? Region.at(known.getAsLong())
+            ? Region.at(scalar.knownInts()[0])
             : new Region(Region.FIRST_EDGE + edges + input, 0, 0);
     return View.dense(region, Type.FLOAT32);
   }

@@ -1,5 +1,6 @@
 package io.github.coreml4j.onednn;
 
+import io.github.coreml4j.backend.CacheSteps;
 import io.github.coreml4j.graph.Shape;
 import java.util.List;
 
@@ -9,7 +10,8 @@ record Program(
     long arenaBytes,
     long kernelScratchBytes,
     long taskScratchBytes,
-    List<Shape> outputShapes) {
+    List<Shape> outputShapes,
+    CacheSteps cacheSteps) {
   /** Tasks that may run at the same time, each of them a list of actions. */
   record Step(List<List<Action>> tasks) {}
 

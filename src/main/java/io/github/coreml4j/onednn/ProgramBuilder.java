@@ -1,6 +1,7 @@
 package io.github.coreml4j.onednn;
 
 import io.github.coreml4j.backend.ArenaPlan;
+import io.github.coreml4j.backend.CacheSteps;
 import io.github.coreml4j.engine.Abort;
 import io.github.coreml4j.graph.Shape;
 import java.util.ArrayList;
@@ -140,7 +141,7 @@ final class ProgramBuilder {
         });
   }
 
-  Program build(List<Shape> outputShapes) {
+  Program build(List<Shape> outputShapes, CacheSteps cacheSteps) {
     regions.removeIf(region -> region.base != Region.ARENA || region.firstStep < 0);
     ArenaPlan plan =
         new ArenaPlan(
@@ -151,11 +152,12 @@ final class ProgramBuilder {
     for (int i = 0; i < regions.size(); i++) {
       regions.get(i).start = plan.offset(i);
     }
-    return new Program(List.copyOf(steps), plan.size(), maxKernelBytes, maxTaskBytes, outputShapes);
+    return new Program(
+        List.copyOf(steps), plan.size(), maxKernelBytes, maxTaskBytes, outputShapes, cacheSteps);
   }
 
   /** Runs steps that have no inputs or outputs. */
   void run() {
-    machine.run(build(List.of()), new long[Region.FIRST_EDGE], Abort.NEVER);
+    machine.run(build(List.of(), CacheSteps.NONE), new long[Region.FIRST_EDGE], Abort.NEVER);
   }
 }

@@ -4,7 +4,7 @@ package io.github.coreml4j.onednn;
 final class Region {
   /**
    * What {@link #start} counts from. The inputs follow, then the outputs, and then each input's
-   * {@link Planner#number} or {@link Planner#width}.
+   * {@link Planner#number}.
    */
   static final int NOWHERE = 0;
 

@@ -1,12 +1,14 @@
 package io.github.coreml4j.ort;
 
 import io.github.coreml4j.backend.Rewriting;
+import io.github.coreml4j.backend.Rotary;
 import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.GraphBuilder;
 import io.github.coreml4j.graph.Layout;
 import io.github.coreml4j.graph.Node;
 import io.github.coreml4j.graph.Primitive;
 import io.github.coreml4j.graph.Reduction.Reduce.Kind;
+import io.github.coreml4j.graph.Shape;
 import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.graph.TensorType;
 import io.github.coreml4j.graph.Value;
@@ -116,12 +118,11 @@ final class CausalAttention implements Rewriting.Rule {
 
   private static Step step(
       Stateful.CachedAttention attention, Stateful.Operands x, GraphBuilder g) {
-    Value end = attention.seesUpToLast() ? x.seen() : g.add(x.first(), x.count());
+    Value end = g.add(x.first(), x.count());
     List<Value> checked;
-    if (attention.seesUpToLast() && !x.mask().shape().isKnown()) {
+    if (attention.seesUpToLast() && x.packed().shape().get(1) == Shape.UNKNOWN) {
       // Decoding one token is always causal, and is spared some eighty nodes.
-      Value sizes = g.vector(x.count(), g.dimensions(x.mask(), 2, 4));
-      Value isSingle = all(g.equal(sizes, g.vector(g.ints(1, 1), x.seen())), g);
+      Value isSingle = g.equal(g.max(x.count(), g.dimension(x.mask(), 2)), g.integer(1));
       checked = g.branch(isSingle, () -> List.of(x.mask(), isSingle), () -> check(true, end, x, g));
     } else {
       checked = check(attention.seesUpToLast(), end, x, g);
@@ -132,11 +133,12 @@ final class CausalAttention implements Rewriting.Rule {
   /** Returns the mask that the kernel takes, and whether the model's is causal. */
   private static List<Value> check(
       boolean seesUpToLast, Value end, Stateful.Operands x, GraphBuilder g) {
-    Value mask = g.apply(new Layout.Broadcast(), x.mask(), g.vector(x.count(), x.seen()));
+    Value mask = g.apply(new Layout.Broadcast(), x.mask(), g.vector(x.count(), g.ints(1)));
     // Stacking fails unless the mask has a row for each position that is written. The kernel checks
     // that it has one for each query, so a step that does not fit the cache fails.
     Value column = g.reshape(g.slice(g.slice(mask, 3, 0, 1), 1, 0, 1), -1);
-    Value stacked = g.stack(List.of(written(x, g), g.cast(column, ElementType.INT32)), 1);
+    Value written = g.add(g.countTo(x.count()), x.first());
+    Value stacked = g.stack(List.of(written, g.cast(column, ElementType.INT32)), 1);
     Value upToLast = mask;
     if (!seesUpToLast) {
       Value missing = g.max(g.sub(end, x.seen()), g.integer(0));
@@ -147,17 +149,10 @@ final class CausalAttention implements Rewriting.Rule {
     Value ahead = g.less(g.slice(stacked, 1, 0, 1), g.countTo(x.seen()));
     Value bestAhead = g.reduce(Kind.MAXIMUM, g.select(ahead, mask, none), 3);
     Value bestBehind = g.reduce(Kind.MAXIMUM, g.select(ahead, none, mask), 3);
-    return List.of(upToLast, all(g.lessEqual(bestAhead, g.add(bestBehind, -Stateful.HIDDEN)), g));
-  }
-
-  private static Value all(Value truths, GraphBuilder g) {
-    Value numbers = g.cast(truths, ElementType.INT32);
-    int[] axes = IntStream.range(0, truths.rank()).toArray();
-    return g.cast(g.reshape(g.reduce(Kind.MINIMUM, numbers, axes)), ElementType.BOOL);
-  }
-
-  private static Value written(Stateful.Operands x, GraphBuilder g) {
-    return g.add(g.countTo(x.count()), x.first());
+    Value causalRows =
+        g.cast(g.lessEqual(bestAhead, g.add(bestBehind, -Stateful.HIDDEN)), ElementType.INT32);
+    Value isCausal = g.cast(g.reshape(g.reduce(Kind.MINIMUM, causalRows, 1, 2)), ElementType.BOOL);
+    return List.of(upToLast, isCausal);
   }
 
   /** Attends under any mask to the caches that the kernel has brought up to date. */
@@ -167,16 +162,8 @@ final class CausalAttention implements Rewriting.Rule {
       List<Value> results,
       GraphBuilder g) {
     int heads = attention.heads();
-    int width = x.keys().shape().get(3);
-    Value columns = g.slice(x.packed(), 2, 0, heads * width);
-    Value query = g.transpose(g.reshape(columns, 1, -1, heads, width), 0, 2, 1, 3);
-    if (!x.angles().isEmpty()) {
-      List<Value> rows =
-          x.angles().stream()
-              .map(all -> attention.anglesByPosition() ? g.gather(all, written(x, g), 0) : all)
-              .toList();
-      query = rotate(query, rows.get(0), rows.get(1), g);
-    }
+    Value query =
+        Rotary.rotate(g, Rotary.heads(g, x, 0, heads), Rotary.angles(g, attention, x, x.count()));
     int group = heads / x.keys().shape().get(1);
     Value shared = g.ints(IntStream.range(0, heads).map(head -> head / group).toArray());
     UnaryOperator<Value> forEachHead =
@@ -187,16 +174,5 @@ final class CausalAttention implements Rewriting.Rule {
     Value attended = g.matMul(weights, false, forEachHead.apply(results.get(2)), false);
     Value joined = g.reshape(g.transpose(attended, 0, 2, 1, 3), g.shapeOf(results.get(0)));
     return g.cast(joined, x.packed().element());
-  }
-
-  private static Value rotate(Value x, Value cos, Value sin, GraphBuilder g) {
-    int width = x.shape().get(3);
-    Value first = g.slice(x, 3, 0, width / 2);
-    Value second = g.slice(x, 3, width / 2, width);
-    return g.concat(
-        List.of(
-            g.sub(g.mul(first, cos), g.mul(second, sin)),
-            g.add(g.mul(second, cos), g.mul(first, sin))),
-        3);
   }
 }

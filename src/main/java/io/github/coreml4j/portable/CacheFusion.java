@@ -208,12 +208,18 @@ final class CacheFusion implements Rewriting.Rule {
     Value written = positions(keys.write());
     Value mask = g.cast(given == null ? g.integer(0) : rewritten.apply(given), ElementType.FLOAT32);
     Value floored = g.max(mask, g.scalar(Stateful.LOWEST_MASK, mask));
-    Value first = g.element(written, 0);
-    Value count = g.dimension(written, 0);
+    Value wide =
+        given != null
+                && given.rank() > 0
+                && lineage
+                    .dimension(given, given.rank() - 1)
+                    .equals(CacheFinder.bounds(keys.read(), lineage).get(1))
+            ? floored
+            : g.apply(new Layout.Broadcast(), floored, g.shapeOf(positions(keys.read())));
     return new Step(
-        first,
-        count,
-        endsAtLastWritten(keys) ? g.add(first, count) : g.dimension(positions(keys.read()), 0),
-        g.unsqueeze(floored, IntStream.range(0, 4 - mask.rank()).toArray()));
+        g.element(written, 0),
+        g.dimension(written, 0),
+        g.dimension(wide, -1),
+        g.unsqueeze(wide, IntStream.range(0, 4 - wide.rank()).toArray()));
   }
 }

@@ -77,17 +77,17 @@ record Compiled(
 
   /** Functions that declare the same states must also view them in the same way. */
   private static List<ViewedGraph> rewrite(List<Lowered> functions, Backends backends) {
-    // Only the CPU has kernels for attention over a cache, and for RMS normalisation.
+    // Only the CPU has a kernel for RMS normalisation.
     boolean onCpu =
         backends.all().stream().allMatch(backend -> backend.device() == ComputePlan.Device.CPU);
-    List<ViewedGraph> fused = functions.stream().map(each -> rewrite(each, onCpu)).toList();
+    List<ViewedGraph> fused = functions.stream().map(each -> rewrite(each, true, onCpu)).toList();
     boolean agree =
         IntStream.range(0, fused.size())
             .allMatch(
                 i ->
                     sharers(functions, i).mapToObj(j -> fused.get(j).views()).distinct().count()
                         == 1);
-    return agree ? fused : functions.stream().map(each -> rewrite(each, false)).toList();
+    return agree ? fused : functions.stream().map(each -> rewrite(each, false, onCpu)).toList();
   }
 
   /** Returns the indices of the functions that declare the same states as one does. */
@@ -98,10 +98,10 @@ record Compiled(
   }
 
   /** Runs the passes that come before partitioning. */
-  static ViewedGraph rewrite(Lowered lowered, boolean onCpu) {
+  static ViewedGraph rewrite(Lowered lowered, boolean fusesCaches, boolean onCpu) {
     int states = lowered.description().states().size();
     ViewedGraph inPlace = ViewedGraph.whole(InPlaceStates.apply(lowered.graph(), states), states);
-    ViewedGraph cached = onCpu ? CacheFusion.apply(inPlace) : inPlace;
+    ViewedGraph cached = fusesCaches ? CacheFusion.apply(inPlace) : inPlace;
     Graph attended =
         AttentionFusion.apply(
             Rewriting.apply(cached.graph(), Elementwise.HardSigmoid.class, HardSwishFusion::new));

@@ -44,7 +44,7 @@ final class Partitioner {
       boolean free =
           Steering.canSettle(node)
               && node.outputs().stream()
-                  .noneMatch(x -> steering.steers(x) || steering.growingUses(x) > 0);
+                  .noneMatch(x -> steering.steers(x) || steering.isPerStep(x));
       Stream<Backend> able =
           free
               ? backends.all().stream().filter(b -> b.accepts(node))

@@ -1,5 +1,7 @@
 package io.github.coreml4j.gpu;
 
+import io.github.coreml4j.DataType;
+import io.github.coreml4j.Tensor;
 import io.github.coreml4j.device.Device;
 import io.github.coreml4j.device.KernelSource;
 import io.github.coreml4j.gpu.kernels.Generator;
@@ -17,12 +19,14 @@ import io.github.coreml4j.graph.Layout;
 import io.github.coreml4j.graph.Reduction;
 import io.github.coreml4j.graph.Resize;
 import io.github.coreml4j.graph.Shape;
+import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.graph.Value;
 import io.github.coreml4j.graph.Window;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Random graphs for each family of kernels. Sizes straddle the tiles, and are seldom round. */
@@ -249,6 +253,28 @@ public enum Family {
     @Override
     void build(Trial t, GraphBuilder g) {
       attend(t, g, t.size(1, 4), t.size(3, 33));
+    }
+  },
+  CACHES {
+    @Override
+    void build(Trial t, GraphBuilder g) {
+      int cached = t.size(1, 2);
+      int heads = cached * t.size(1, 3);
+      int positions = t.size(1, 8);
+      int first = t.size(0, 30);
+      int[] cache = {1, cached, first + positions + t.size(0, 9), 16};
+      Supplier<Value> state = () -> t.input(Tensor.filled(DataType.FLOAT32, 0.25, cache));
+      Stateful.Operands x =
+          new Stateful.Operands(
+              t.floats(1, positions, (heads + 2 * cached) * 16),
+              state.get(),
+              state.get(),
+              g.integer(first),
+              g.integer(positions),
+              g.integer(first + positions),
+              g.cast(t.floats(1, 1, positions, first + positions), ElementType.FLOAT32),
+              List.of(t.floats(cache[2], 8), t.floats(cache[2], 8)));
+      t.output(g.apply(new Stateful.CachedAttention(heads, 0.7f, true, true), x.toArray()));
     }
   };
 

@@ -2,21 +2,29 @@ package io.github.coreml4j.portable;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.coreml4j.ModelOptions;
 import io.github.coreml4j.Precision;
+import io.github.coreml4j.backend.Links;
+import io.github.coreml4j.backend.Steering;
+import io.github.coreml4j.device.conformance.TestDevices;
 import io.github.coreml4j.format.ModelFile;
 import io.github.coreml4j.format.ModelSource;
 import io.github.coreml4j.graph.Control;
 import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.Node;
+import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.lowering.Lowered;
 import io.github.coreml4j.lowering.ProgramLowering;
 import io.github.coreml4j.ort.OrtBackend;
+import io.github.coreml4j.testing.Needs;
+import io.github.coreml4j.testing.OneDnn;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -47,20 +55,66 @@ class RewritingTest {
     "states, strided, Write, Update"
   })
   void fuses(String family, String name, String made, String gone) throws IOException {
+    rewritten(
+        family,
+        name,
+        true,
+        graph ->
+            assertThat(usualNodes(OrtBackend.fuse(graph, Precision.FULL)))
+                .extracting(node -> node.primitive().getClass().getSimpleName())
+                .contains(made)
+                .doesNotContain(gone));
+  }
+
+  /** Anything else that changed from step to step would cost a new plan for each token. */
+  @ParameterizedTest
+  @CsvSource({"cpu, llama-float16", "cpu, llama-layered", "gpu, llama-int4", "gpu, llama-layered"})
+  void aDecodersLayersAreOnePartThatNoPositionSteers(String device, String name)
+      throws IOException {
+    boolean onCpu = device.equals("cpu");
+    if (onCpu) {
+      Needs.oneDnn();
+    }
+    ModelOptions options =
+        ModelOptions.builder().device(onCpu ? device : TestDevices.first()).build();
+    rewritten(
+        "language",
+        name,
+        onCpu,
+        graph -> {
+          try (Backends backends =
+                  OneDnn.with(onCpu ? "always" : "never", () -> Backends.of(graph, options));
+              Folding folding = new Folding()) {
+            List<Graph> parts =
+                Partition.of(folding.fold(graph, backends.fallback()), backends).pieces().stream()
+                    .filter(piece -> !piece.backend().equals(backends.fallback()))
+                    .map(Partition.Piece::graph)
+                    .toList();
+
+            assertThat(parts).filteredOn(part -> !Stateful.statesOf(part).isEmpty()).hasSize(1);
+            for (Graph part : parts) {
+              Steering steering = new Steering(part);
+              assertThat(part.inputs()).noneMatch(steering::steers);
+              // The mask goes to the two layers, and nothing asks for its shape.
+              assertThat(part.inputs())
+                  .filteredOn(x -> x.rank() == 4)
+                  .allMatch(
+                      x ->
+                          x.shape().isKnown()
+                              || (steering.isPerStep(x) && new Links(part).uses(x) == 2));
+            }
+          }
+        });
+  }
+
+  private static void rewritten(String family, String name, boolean onCpu, Consumer<Graph> check)
+      throws IOException {
     Path cases = Path.of("src/test/resources/operations/program-" + family + ".zip");
     try (FileSystem zip = FileSystems.newFileSystem(cases);
         ModelSource source = ModelSource.open(zip.getPath(name, "model.mlpackage"));
         ModelFile file = ModelFile.read(source)) {
       Lowered lowered = ProgramLowering.lower(file, file.specification(), Optional.empty());
-      Graph graph = OrtBackend.fuse(Compiled.rewrite(lowered, true).graph(), Precision.FULL);
-
-      // The choice of how to check a mask has two results, and does not count as a branch here.
-      assertThat(usualNodes(graph))
-          .filteredOn(
-              node -> !(node.primitive() instanceof Control.Branch) || node.outputs().size() != 2)
-          .extracting(node -> node.primitive().getClass().getSimpleName())
-          .contains(made)
-          .doesNotContain(gone);
+      check.accept(Compiled.rewrite(lowered, true, onCpu).graph());
     }
   }
 

@@ -38,6 +38,7 @@ final class Families {
   private Families() {
     Arithmetic.register(this);
     Attentions.register(this);
+    Caches.register(this);
     Lookups.register(this);
     Movements.register(this);
     Products.register(this);

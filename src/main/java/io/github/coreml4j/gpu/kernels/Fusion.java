@@ -123,6 +123,7 @@ final class Fusion {
   /** Such a node costs less to repeat in every reader than to store. */
   private boolean isFree(Node node) {
     return node.primitive() instanceof Elementwise.Cast
+        || Caches.isLook(node)
         || (weights.contains(node.output()) && Families.ALL.access(node) == Families.Access.ALIGNED)
         || (Movements.isMovement(node) && more(node) == 0);
   }

@@ -1,7 +1,9 @@
 package io.github.coreml4j.gpu.kernels;
 
 import io.github.coreml4j.ModelException;
+import io.github.coreml4j.backend.CacheSteps;
 import io.github.coreml4j.backend.Links;
+import io.github.coreml4j.backend.Rewriting;
 import io.github.coreml4j.graph.Constant;
 import io.github.coreml4j.graph.Dense;
 import io.github.coreml4j.graph.ElementType;
@@ -11,6 +13,7 @@ import io.github.coreml4j.graph.Layout;
 import io.github.coreml4j.graph.Node;
 import io.github.coreml4j.graph.Primitive;
 import io.github.coreml4j.graph.Resize;
+import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.graph.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,7 +48,7 @@ public final class Generator {
   public static boolean accepts(Node node) {
     Primitive primitive = node.primitive();
     boolean floats = node.output().element().isFloat();
-    return Families.ALL.has(node)
+    return (Families.ALL.has(node) || primitive instanceof Stateful.CachedAttention)
         && Stream.concat(node.inputs().stream(), node.outputs().stream())
             .noneMatch(value -> value.element() == ElementType.FLOAT64)
         && (floats || !(needsFloats(primitive) || Precisions.isFactor(node, 0)))
@@ -70,9 +73,12 @@ public final class Generator {
    * @throws ModelException if an operation cannot take its operands' shapes
    */
   public static Schedule generate(Graph given, Tuning tuning) {
-    Graph graph = Preparation.apply(given);
+    CacheSteps cacheSteps = new CacheSteps(given);
+    Graph graph =
+        Preparation.apply(
+            Rewriting.apply(given, Stateful.CachedAttention.class, whole -> new Caches()));
     graph.nodes().forEach(Generator::requireIndexable);
-    return new Generator(graph, tuning).schedule(graph);
+    return new Generator(graph, tuning).schedule(graph, cacheSteps);
   }
 
   private static void requireIndexable(Node node) {
@@ -92,7 +98,7 @@ public final class Generator {
     }
   }
 
-  private Schedule schedule(Graph graph) {
+  private Schedule schedule(Graph graph, CacheSteps cacheSteps) {
     List<Region> inputs = graph.inputs().stream().map(Generator::declared).toList();
     List<Region> outputs = graph.outputs().stream().map(Generator::declared).toList();
     for (int i = 0; i < inputs.size(); i++) {
@@ -113,7 +119,7 @@ public final class Generator {
       copy(region(graph.outputs().get(i)), graph.outputs().get(i), outputs.get(i));
     }
     return new Schedule(
-        List.copyOf(launches), inputs, outputs, constants, faults, List.copyOf(checks));
+        List.copyOf(launches), inputs, outputs, constants, faults, List.copyOf(checks), cacheSteps);
   }
 
   private static Region declared(Value value) {

@@ -1,6 +1,7 @@
 package io.github.coreml4j.gpu.kernels;
 
 import io.github.coreml4j.ModelException;
+import io.github.coreml4j.backend.CacheSteps;
 import io.github.coreml4j.graph.Constant;
 import io.github.coreml4j.graph.Origin;
 import java.nio.IntBuffer;
@@ -13,6 +14,7 @@ import java.util.Map;
  * @param constants what the regions that hold constants start with
  * @param faults integers that must start as 0: first whether any index was out of range, then such
  *     an index for each check
+ * @param cacheSteps what the inputs must pass before the launches start
  */
 public record Schedule(
     List<Launch> launches,
@@ -20,7 +22,8 @@ public record Schedule(
     List<Region> outputs,
     Map<Region, Constant> constants,
     Region faults,
-    List<Check> checks) {
+    List<Check> checks,
+    CacheSteps cacheSteps) {
   /** An operation's indices, and the size of the axis that they index. */
   public record Check(Origin origin, int size) {
     ModelException failure(String index) {

@@ -9,6 +9,7 @@ import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.graph.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /** Writes the primitives that read or replace a region of a tensor or of a state. */
 final class Slices {
@@ -60,20 +61,28 @@ final class Slices {
     return w.choose(Writer.typeOf(node.output()), inside, () -> w.read(node.input(3), from), old);
   }
 
-  /** Once an index has been out of range, the run has failed and the state is left alone. */
   private static void write(Stateful.Write write, Node node, Stage stage) {
     Value update = node.input(3);
     Shape region = write.region().result(node.inputs()).shape();
     if (update.shape().count() != region.count()) {
       throw node.origin().failure(update.shape() + " does not fill a region of " + region);
     }
-    Region state = stage.generator().region(node.input(0));
+    store(stage, node.input(0), update, (w, at) -> locate(write.region(), node, at, w));
+  }
+
+  /**
+   * Puts each element of an update at its place in a state. Once an index has been out of range,
+   * the run has failed and the state is left alone.
+   */
+  static void store(
+      Stage stage, Value state, Value update, BiFunction<Writer, Index, Index> place) {
+    Region target = stage.generator().region(state);
     stage.forEach(
         "write",
-        region.count(),
+        update.shape().count(),
         (w, at) ->
             w.when(
                 List.of(w.load(stage.generator().faults(), Index.ZERO) + " == 0"),
-                () -> w.store(state, locate(write.region(), node, at, w), w.read(update, at))));
+                () -> w.store(target, place.apply(w, at), w.read(update, at))));
   }
 }

@@ -1,7 +1,8 @@
-package io.github.coreml4j.onednn;
+package io.github.coreml4j.backend;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.github.coreml4j.DataType;
 import io.github.coreml4j.ModelException;
@@ -9,11 +10,10 @@ import io.github.coreml4j.ModelOptions;
 import io.github.coreml4j.Precision;
 import io.github.coreml4j.Tensor;
 import io.github.coreml4j.TensorBuffer;
-import io.github.coreml4j.backend.Backend;
-import io.github.coreml4j.backend.Destination;
-import io.github.coreml4j.backend.Executable;
-import io.github.coreml4j.backend.Runner;
+import io.github.coreml4j.device.conformance.TestDevices;
 import io.github.coreml4j.engine.Abort;
+import io.github.coreml4j.gpu.Family;
+import io.github.coreml4j.gpu.GpuBackend;
 import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.GraphBuilder;
@@ -21,9 +21,11 @@ import io.github.coreml4j.graph.Shape;
 import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.graph.TensorType;
 import io.github.coreml4j.graph.Value;
+import io.github.coreml4j.onednn.OneDnnBackend;
 import io.github.coreml4j.ort.OrtBackend;
 import io.github.coreml4j.testing.Errors;
 import io.github.coreml4j.testing.Needs;
+import io.github.coreml4j.testing.OneDnn;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -32,11 +34,12 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Attention over a cache on both CPU back ends, against its definition worked out in doubles. */
-class CachesTest {
+/** Attention over a cache on each back end, against its definition worked out in doubles. */
+class CachedAttentionTest {
   private static final int WIDTH = 16;
   private static final int CAPACITY = 300;
   private static final float SCALE = 0.25f;
@@ -140,8 +143,7 @@ class CachesTest {
       int seen = layer.upToLast ? first + count : random.nextInt(first + count, CAPACITY + 1);
       boolean causal = random.nextInt(3) > 0;
       int maskRows = causal || random.nextBoolean() ? count : 1;
-      int maskWidth = causal || random.nextInt(4) > 0 ? seen : 1;
-      List<TensorBuffer> inputs = inputs(first, count, seen, maskRows, maskWidth);
+      List<TensorBuffer> inputs = inputs(first, count, seen, maskRows, seen);
       FloatBuffer mask = inputs.get(6).floats();
       for (int i = 0; causal && i < mask.limit(); i++) {
         if (i % seen > first + i / seen % count) {
@@ -155,6 +157,10 @@ class CachesTest {
       assertThat(Errors.relative(Tensor.of(actual), Tensor.of(define(inputs, first, seen))))
           .as(step)
           .isLessThan(2e-5);
+      checkCaches(step);
+    }
+
+    void checkCaches(String step) {
       for (int i = 0; i < 2; i++) {
         Tensor wanted = Tensor.of(expected.get(i), caches.get(i).shape());
         assertThat(Errors.relative(caches.get(i).toTensor(), wanted)).as(step).isLessThan(1e-6);
@@ -182,8 +188,7 @@ class CachesTest {
         for (int column = 0; column < seen; column++) {
           int at = (head / layer.group * CAPACITY + column) * WIDTH;
           double score =
-              mask.get(
-                  (head % sizes[1] * sizes[2] + row % sizes[2]) * sizes[3] + column % sizes[3]);
+              mask.get((head % sizes[1] * sizes[2] + row % sizes[2]) * sizes[3] + column);
           for (int i = 0; i < WIDTH; i++) {
             score += (double) SCALE * query[i] * expected.get(0)[at + i];
           }
@@ -228,18 +233,28 @@ class CachesTest {
   }
 
   private static Backend backend(String name, int threads) {
-    if (name.equals("onnxruntime")) {
-      return new OrtBackend(threads, Precision.FULL);
+    ModelOptions.Builder options = ModelOptions.builder().threads(threads);
+    if (name.equals("gpu")) {
+      return GpuBackend.open(options.device(TestDevices.first()).build()).orElseThrow();
     }
-    Needs.oneDnn();
-    return new OneDnnBackend(
-        ModelOptions.builder().threads(threads).build(), () -> Formats.of(Precision.FULL), true);
+    if (name.equals("onednn")) {
+      Needs.oneDnn();
+      Graph none = new GraphBuilder().build(List.of());
+      return OneDnn.with("always", () -> OneDnnBackend.of(none, options.build())).orElseThrow();
+    }
+    return new OrtBackend(threads, Precision.FULL);
+  }
+
+  /** PoCL takes seconds to compile each layer, so {@code -Dcoreml4j.test.rounds=9} tries more. */
+  static Stream<Arguments> layerCounts() {
+    return Stream.of(
+        arguments("onednn", 18), arguments("onnxruntime", 18), arguments("gpu", 2 * Family.ROUNDS));
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"onednn", "onnxruntime"})
-  void randomStepsGiveTheDefinitionsAnswersAndCaches(String name) {
-    for (int seed = 0; seed < 18; seed++) {
+  @MethodSource("layerCounts")
+  void randomStepsGiveTheDefinitionsAnswersAndCaches(String name, int layers) {
+    for (int seed = 1; seed <= layers; seed++) {
       Random random = new Random(seed);
       int cachedHeads = 1 + random.nextInt(3);
       int group = 1 + random.nextInt(3);
@@ -255,17 +270,24 @@ class CachesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "298, 3, 300, 3, 300", "-1, 3, 300, 3, 300", "0, 3, 301, 3, 301",
-    "0, 3, 9, 2, 9", "0, 3, 9, 3, 8", "0, 3, 0, 3, 1"
-  })
-  void aStepThatDoesNotFitFailsOnOneDnn(int first, int count, int seen, int rows, int width) {
+  @ValueSource(strings = {"onednn", "gpu"})
+  void aStepThatDoesNotFitFails(String name) {
+    int[][] steps = {
+      {298, 300, 3, 300},
+      {-1, 300, 3, 300},
+      {0, 301, 3, 301},
+      {0, 9, 2, 9},
+      {0, 9, 3, 8},
+      {0, 0, 3, 1}
+    };
     Layer layer = new Layer(2, 2, 1, Angles.OF_THE_NEW, false);
-    try (Text text = new Text(layer, backend("onednn", 2), new Random(0))) {
-      assertThatThrownBy(() -> text.run(text.inputs(first, count, seen, rows, width)))
-          .isInstanceOf(ModelException.class)
-          .hasMessageMatching(".*(room for|mask).*");
-      text.checkRandomStep();
+    try (Text text = new Text(layer, backend(name, 2), new Random(0))) {
+      for (int[] step : steps) {
+        assertThatThrownBy(() -> text.run(text.inputs(step[0], 3, step[1], step[2], step[3])))
+            .isInstanceOf(ModelException.class)
+            .hasMessageMatching(".*(room for|mask).*");
+      }
+      text.checkCaches("after steps that failed");
     }
   }
 }
