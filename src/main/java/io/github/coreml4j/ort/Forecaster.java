@@ -129,9 +129,13 @@ final class Forecaster {
       return steps;
     }
 
+    private void add(Step step, List<Integer> reads) {
+      steps.add(new SizeForecast.Remembered(step, reads, newSlots(reads.size()), newSlot(0)));
+    }
+
     private boolean bound(Node node, @Nullable List<Integer> dimensions) {
       if (dimensions != null && bounded.add(dimensions)) {
-        steps.add(new SizeForecast.Bound(node.origin(), dimensions));
+        add(new SizeForecast.Bound(node.origin(), dimensions), dimensions);
       }
       return dimensions != null;
     }
@@ -185,6 +189,7 @@ final class Forecaster {
         return;
       }
       List<Slots> operands = new ArrayList<>();
+      List<Integer> reads = new ArrayList<>();
       for (int i = 0; i < node.inputs().size(); i++) {
         Value operand = node.input(i);
         boolean read = folds || primitive.isParameter(i);
@@ -194,13 +199,15 @@ final class Forecaster {
           return;
         }
         operands.add(new Slots(operand.element(), dimensions, elements));
+        reads.addAll(dimensions);
+        reads.addAll(elements == null ? List.of() : elements);
       }
       List<Slots> results =
           inferred.computeIfAbsent(
               List.of(primitive, operands),
               unused -> {
                 List<Slots> own = node.outputs().stream().map(x -> newSlots(x, folds)).toList();
-                steps.add(new SizeForecast.Inference(node.origin(), primitive, operands, own));
+                add(new SizeForecast.Inference(node.origin(), primitive, operands, own), reads);
                 return own;
               });
       for (int i = 0; i < results.size(); i++) {

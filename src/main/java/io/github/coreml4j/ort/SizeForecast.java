@@ -46,6 +46,24 @@ record SizeForecast(List<Integer> table, List<Slots> inputs, List<Step> steps) {
     }
   }
 
+  /**
+   * Skips a step while what it reads is as it was, as most is from one token to the next.
+   *
+   * @param last slots for what the step last read
+   * @param passed a slot that is 1 if it then passed
+   */
+  record Remembered(Step step, List<Integer> reads, List<Integer> last, int passed)
+      implements Step {
+    @Override
+    public void run(int[] table) {
+      if (write(read(reads, table), last, table) || table[passed] == 0) {
+        table[passed] = 0;
+        step.run(table);
+        table[passed] = 1;
+      }
+    }
+  }
+
   /** Goes into the side of a branch that will run. */
   record Choice(int condition, List<Step> whenTrue, List<Step> whenFalse) implements Step {
     @Override

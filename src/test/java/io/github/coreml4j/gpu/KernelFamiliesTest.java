@@ -84,13 +84,7 @@ class KernelFamiliesTest {
     List<Function<Trial, Value>> mistakes =
         List.of(
             t -> t.g.apply(new Indexing.GatherElements(0), t.floats(3, 5), t.indices(3, 3, 6)),
-            t -> t.g.linear(t.floats(3, 5), t.floats(6, 5), t.floats(4)),
-            t ->
-                t.g.apply(
-                    new Dense.Attention(1, 1),
-                    t.floats(1, 9, 4),
-                    t.floats(1, 9, 4),
-                    t.floats(1, 8, 4)));
+            t -> t.g.linear(t.floats(3, 5), t.floats(6, 5), t.floats(4)));
     for (Function<Trial, Value> mistake : mistakes) {
       Trial t = new Trial(0, ElementType.FLOAT32);
       t.output(mistake.apply(t));
@@ -99,6 +93,10 @@ class KernelFamiliesTest {
           .isInstanceOf(ModelException.class)
           .hasMessageContaining("its operands [float32[");
     }
+    Trial t = new Trial(0, ElementType.FLOAT32);
+    Value nine = t.floats(1, 9, 4);
+    assertThatThrownBy(() -> t.g.apply(new Dense.Attention(1, 1), nine, nine, t.floats(1, 8, 4)))
+        .hasMessageContaining("do not match");
   }
 
   @Test

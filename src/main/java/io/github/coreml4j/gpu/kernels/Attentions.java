@@ -8,7 +8,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /**
  * Writes {@link Dense.Attention} as one kernel that never stores the scores. A group takes a tile
@@ -73,22 +72,10 @@ final class Attentions {
         Dense.Attention.class,
         Families.Access.REPEATED,
         (p, node, stage) -> {
-          Generator.require(node, operandsMatch(p, node), "do not match");
           Sizes sizes = Sizes.of(p.heads(), node, stage.busyGroups());
           stage.launch(
               "attention", sizes.grid().count(), w -> new Attentions(p, node, sizes, w).write());
         });
-  }
-
-  private static boolean operandsMatch(Dense.Attention attention, Node node) {
-    Shape queries = node.input(0).shape();
-    Shape keys = node.input(1).shape();
-    Shape scores = Shape.of(queries.get(0), attention.heads(), queries.get(1), keys.get(1));
-    Shape mask = node.inputs().size() > 3 ? node.input(3).shape() : Shape.SCALAR;
-    return keys.without(List.of(1)).equals(queries.without(List.of(1)))
-        && keys.range(0, 2).equals(node.input(2).shape().range(0, 2))
-        && IntStream.range(-mask.rank(), 0)
-            .allMatch(axis -> mask.get(axis) == 1 || mask.get(axis) == scores.get(axis));
   }
 
   private Attentions(Dense.Attention attention, Node node, Sizes sizes, Writer w) {
