@@ -38,6 +38,7 @@ final class Initializers implements AutoCloseable {
   private final NativeMemory memory = new NativeMemory();
   private ByteBuffer slab = ByteBuffer.allocate(0);
   private final Map<Digest, Staged> staged = new HashMap<>();
+  private final Map<Onnx.Tensor, String> indices = new HashMap<>();
   private final Map<String, OnnxTensorLike> external = new HashMap<>();
 
   /** What is equal for constants that may be the same. */
@@ -93,13 +94,22 @@ final class Initializers implements AutoCloseable {
     return name;
   }
 
-  static Onnx.Tensor int64(String name, int[] shape, int[] values) {
+  /**
+   * As {@link #add}, for shapes and indices. ONNX Runtime would merge the equal ones too, but
+   * searches all constants for each that it removes.
+   */
+  String int64(String name, int[] shape, int[] values, Consumer<Onnx.Tensor> declare) {
     ByteBuffer bytes =
         ByteBuffer.allocate(values.length * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
     Arrays.stream(values).forEach(bytes::putLong);
-    return header(name, Onnx.ElementType.INT64, shape)
-        .setRawData(ByteString.copyFrom(bytes.flip()))
-        .build();
+    Onnx.Tensor.Builder tensor =
+        header("", Onnx.ElementType.INT64, shape).setRawData(ByteString.copyFrom(bytes.flip()));
+    return indices.computeIfAbsent(
+        tensor.build(),
+        absent -> {
+          declare.accept(tensor.setName(name).build());
+          return name;
+        });
   }
 
   private static Onnx.Tensor.Builder header(String name, Onnx.ElementType type, int[] shape) {

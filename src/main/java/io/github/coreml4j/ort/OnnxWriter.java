@@ -335,9 +335,7 @@ final class OnnxWriter {
   }
 
   private String int64(int[] shape, int[] values) {
-    String name = newName();
-    graph.addInitializer(Initializers.int64(name, shape, values));
-    return name;
+    return initializers.int64(newName(), shape, values, graph::addInitializer);
   }
 
   /** Returns the dimensions from one axis up to, but without, another, as int64. */

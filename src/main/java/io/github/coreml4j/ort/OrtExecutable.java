@@ -17,6 +17,9 @@ import java.util.Map;
 
 /** A graph compiled once, for all its shapes, into an ONNX Runtime session. */
 final class OrtExecutable implements Executable {
+  /** Finding a memory pattern takes time for each pair of live values, as states' updates are. */
+  private static final int MAX_PATTERNED_WRITES = 256;
+
   private final OrtSession session;
   private final int inputCount;
   private final List<TensorType> outputTypes;
@@ -61,7 +64,8 @@ final class OrtExecutable implements Executable {
       // Failures reach the caller as exceptions, and need not go to standard error too.
       options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
       // A pattern is kept for every shape ever seen, which would grow without bound.
-      options.setMemoryPatternOptimization(graph.isStatic());
+      options.setMemoryPatternOptimization(
+          graph.isStatic() && written.inPlace().size() <= MAX_PATTERNED_WRITES);
       // Steps on a state are small and many: the system's allocator is quicker for them than the
       // arena, and gives back what a long prompt took.
       options.setCPUArenaAllocator(written.inPlace().isEmpty());
