@@ -53,8 +53,7 @@ final class OrtExecutable implements Executable {
       OnnxWriter.Written written = OnnxWriter.write(graph, initializers, precision);
       initializers.addTo(options);
       options.setOptimizationLevel(OrtSession.SessionOptions.OptLevel.ALL_OPT);
-      // That one turns zeros padded on before a pooling into padding that the pooling ignores.
-      options.addConfigEntry("optimization.disable_specified_optimizers", "Pad_Fusion");
+      options.addConfigEntry("optimization.disable_specified_optimizers", unsafeOptimizers(graph));
       options.setIntraOpNumThreads(threads);
       // By default its idle threads spin for so long that they slow whatever the caller does next.
       options.addConfigEntry("session.intra_op.spin_duration_us", "1000");
@@ -77,6 +76,19 @@ final class OrtExecutable implements Executable {
     } catch (OrtException e) {
       throw OrtFailures.of(ModelException.Stage.LOAD, e);
     }
+  }
+
+  /**
+   * The first turns zeros padded on before a pooling into padding that the pooling ignores. The
+   * second makes a product over a transposed batch, which divides by zero if that is empty.
+   */
+  private static String unsafeOptimizers(Graph graph) {
+    boolean neverEmpty =
+        graph.isStatic()
+            && graph.nodes().stream()
+                .flatMap(node -> node.inputs().stream())
+                .allMatch(value -> value.shape().count() > 0);
+    return neverEmpty ? "Pad_Fusion" : "Pad_Fusion;MatmulTransposeFusion";
   }
 
   @Override

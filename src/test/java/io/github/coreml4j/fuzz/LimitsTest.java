@@ -187,6 +187,20 @@ class LimitsTest {
   }
 
   @Test
+  void aProductOfNoRowsWithTheBatchTransposedGivesNone() {
+    String layers =
+        """
+        layers { input: 'x' output: 'rows' transpose { axes: [1, 0, 2] } }
+        layers { output: 'w' fillStatic { targetShape: [3, 4, 2] } }
+        layers { input: ['rows', 'w'] output: 'y' batchedMatmul {} }
+        """;
+    try (Model model = flexible(3, layers)) {
+      assertThat(model.predictBlocking(zeros(0, 3, 4)).tensor("y").shape())
+          .containsExactly(3, 0, 2);
+    }
+  }
+
+  @Test
   void sortingNoRowsGivesNone() {
     try (Model model = flexible(2, "layers { input: 'x' output: 'y' argSort { axis: 1 } }")) {
       assertThat(model.predictBlocking(zeros(0, 3)).tensor("y").shape()).containsExactly(0, 3);
