@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,12 +23,10 @@ class StressTest {
   private static final boolean FULL = Boolean.getBoolean("coreml4j.test.full");
   private static final Duration LIMIT = Duration.ofMinutes(FULL ? 120 : 5);
   private static final int ROUNDS = FULL ? 10_000 : 25;
-  private static final int PREDICTIONS = FULL ? 1_000_000 : 5_000;
   private static final int LOADS = FULL ? 1_000 : 30;
   private static final long MAX_GROWTH_KILOBYTES = 16_000_000 / 1024;
-
-  /** A short run ends before the optimising compiler pays, or has stopped taking memory. */
-  private static final String COMPILERS = "-XX:TieredStopAtLevel=" + (FULL ? 4 : 1);
+  private static final String QUICK_COMPILER = "-XX:TieredStopAtLevel=1";
+  private static final String ALL_COMPILERS = "-XX:TieredStopAtLevel=4";
 
   @TempDir Path folder;
 
@@ -45,7 +44,8 @@ class StressTest {
   }
 
   private ProcessBuilder races(Target target, boolean virtual) throws IOException {
-    List<String> options = List.of(COMPILERS, Races.YOUNG_GENERATION);
+    // A short run ends before the optimising compiler pays.
+    List<String> options = List.of(FULL ? ALL_COMPILERS : QUICK_COMPILER, Races.YOUNG_GENERATION);
     return target.newJvm(options, Races.class, target.copyCase(folder), virtual, ROUNDS);
   }
 
@@ -53,17 +53,37 @@ class StressTest {
     assertThat(outputOf(races)).contains(" left 0 native bytes");
   }
 
+  /**
+   * The optimising compiler is still at work after 1,000 loads, and the C allocator keeps the 10 to
+   * 20 MB of its scratch space.
+   */
   @ParameterizedTest
   @EnumSource
-  void residentMemoryStaysLevel(Target target) throws IOException {
-    List<String> heap = List.of(COMPILERS, "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
-    String output =
-        outputOf(target.newJvm(heap, Soak.class, target.copyCase(folder), PREDICTIONS, LOADS));
+  void residentMemoryStaysLevelWithoutTheOptimisingCompiler(Target target) throws IOException {
+    String output = soak(target, QUICK_COMPILER, 5_000);
 
-    assertThat(Pattern.compile("added (-?\\d+) kB").matcher(output).results())
+    assertLevel(output, "loads");
+    assertLevel(output, "predictions");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @EnabledIfSystemProperty(named = "coreml4j.test.full", matches = "true")
+  void residentMemoryStaysLevelOverAMillionPredictions(Target target) throws IOException {
+    assertLevel(soak(target, ALL_COMPILERS, 1_000_000), "predictions");
+  }
+
+  private String soak(Target target, String compilers, int predictions) throws IOException {
+    List<String> options = List.of(compilers, "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
+    return outputOf(
+        target.newJvm(options, Soak.class, target.copyCase(folder), predictions, LOADS));
+  }
+
+  private static void assertLevel(String output, String what) {
+    assertThat(Pattern.compile(what + " added (-?\\d+) kB").matcher(output).results())
         .as(output)
         .map(found -> Long.valueOf(found.group(1)))
-        .hasSize(2)
+        .hasSize(1)
         .allMatch(growth -> growth < MAX_GROWTH_KILOBYTES);
   }
 
