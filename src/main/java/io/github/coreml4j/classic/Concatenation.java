@@ -3,6 +3,7 @@ package io.github.coreml4j.classic;
 import io.github.coreml4j.FeatureType;
 import io.github.coreml4j.format.proto.ClassicSpec;
 import io.github.coreml4j.format.proto.ModelSpec;
+import io.github.coreml4j.limits.Limits;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +12,7 @@ import java.util.stream.Collectors;
 /** Joins features into one vector, as a feature vectoriser does and as every estimator can. */
 final class Concatenation {
   /** Bounds the memory that a small file can make one prediction take. */
-  static final int MAX_SIZE = 1 << 26;
+  static final int MAX_SIZE = Math.min(1 << 26, Limits.ELEMENTS);
 
   /** A shorter vector is cheaper to fill than to keep sparse. */
   private static final int MIN_SPARSE_SIZE = 128;

@@ -13,9 +13,12 @@ import io.github.coreml4j.ModelException;
 import io.github.coreml4j.ModelOptions;
 import io.github.coreml4j.Prediction;
 import io.github.coreml4j.Tensor;
+import io.github.coreml4j.cli.Main;
 import io.github.coreml4j.device.conformance.TestDevices;
 import io.github.coreml4j.format.proto.ModelSpec;
+import io.github.coreml4j.limits.Limits;
 import io.github.coreml4j.lowering.TextNetworks;
+import io.github.coreml4j.testing.Finished;
 import io.github.coreml4j.testing.Fixtures;
 import io.github.coreml4j.testing.Needs;
 import io.github.coreml4j.testing.OneDnn;
@@ -24,7 +27,9 @@ import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
@@ -33,6 +38,7 @@ import java.util.zip.ZipOutputStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -229,6 +235,27 @@ class LimitsTest {
 
     assertThatThrownBy(() -> TextNetworks.load(TextNetworks.X_TO_Y + state, ""))
         .hasMessageContaining("only an ML Program can have one");
+  }
+
+  @Test
+  void aLowerLimitAlsoBoundsAFeatureVector(@TempDir Path folder) throws IOException {
+    String text =
+        """
+        specificationVersion: 1 description {
+          input { name: 'x' type { dictionaryType { int64KeyType: '' } } }
+          output { name: 'y' type { multiArrayType { dataType: DOUBLE } } } }
+        featureVectorizer { inputList { inputColumn: 'x' inputDimensions: 2000 } }
+        """;
+    Path model = folder.resolve("wide.mlmodel");
+    Files.write(model, TextFormat.parse(text, ModelSpec.Model.class).toByteArray());
+    List<String> options = List.of("-D" + Limits.ELEMENTS_PROPERTY + "=1000");
+
+    Finished run =
+        Finished.of(
+            Finished.java(options, Main.class, "inspect", "--engine=portable", model.toString()));
+
+    assertThat(run.status()).isOne();
+    assertThat(run.err()).contains("malformed", "2000", "1000");
   }
 
   @Test
