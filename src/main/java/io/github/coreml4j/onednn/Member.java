@@ -12,6 +12,7 @@ final class Member implements AutoCloseable {
   private final Growing kernelScratch = new Growing();
   private final Growing taskScratch = new Growing();
   private final long[] operands = new long[MAX_OPERANDS];
+  private final NaNScanner scanner = new NaNScanner();
 
   Member(int index) {
     this.index = index;
@@ -22,6 +23,10 @@ final class Member implements AutoCloseable {
 
   int index() {
     return index;
+  }
+
+  NaNScanner scanner() {
+    return scanner;
   }
 
   dnnl_stream stream() {

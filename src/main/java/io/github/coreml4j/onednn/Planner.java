@@ -43,7 +43,7 @@ final class Planner {
     this.links = new Links(graph);
     this.weights = weights;
     this.formats = formats;
-    this.mayHoldNaN = Clamps.doubtfulInputs(graph, !wildInputs);
+    this.mayHoldNaN = Clamps.doubtfulInputs(graph, !wildInputs && !weights.mayMakeNaN());
   }
 
   static Program plan(

@@ -2,6 +2,7 @@ package io.github.coreml4j.onednn;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.coreml4j.TensorBuffer;
 import io.github.coreml4j.graph.Constant;
 import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.Shape;
@@ -40,6 +41,9 @@ final class Weights implements AutoCloseable {
   private final Map<StoredMatrix, List<Panels>> panels = new HashMap<>();
   private final Map<Filters, List<Filter>> filters = new HashMap<>();
 
+  // Set by any thread of the team.
+  private volatile boolean mayMakeNaN;
+
   Weights(Machine machine, Formats formats) {
     this.machine = machine;
     this.formats = formats;
@@ -75,16 +79,25 @@ final class Weights implements AutoCloseable {
   }
 
   /** Fills a dense tensor with a run of a constant's elements. */
-  private static void read(ProgramBuilder b, Constant constant, long first, View into) {
+  private void read(ProgramBuilder b, Constant constant, long first, View into) {
     ElementType wanted =
         into.type().equals(Type.FLOAT16) ? ElementType.FLOAT16 : ElementType.FLOAT32;
     int count = Math.toIntExact(into.count());
     b.work(
-        (member, addresses) ->
-            constant
-                .run(first, count)
-                .copyTo(Address.bytes(addresses[0], count * into.type().bytes()), wanted),
+        (member, addresses) -> {
+          ByteBuffer bytes = Address.bytes(addresses[0], count * into.type().bytes());
+          TensorBuffer elements = TensorBuffer.wrap(bytes, wanted.toDataType(), count);
+          constant.run(first, count).copyTo(bytes, wanted);
+          if (member.scanner().mayMakeNaN(elements)) {
+            mayMakeNaN = true;
+          }
+        },
         List.of(into));
+  }
+
+  /** Returns whether any weight so far is a NaN or an infinity. */
+  boolean mayMakeNaN() {
+    return mayMakeNaN;
   }
 
   /** Returns the slabs that {@link #pack} made, or null. */
@@ -133,7 +146,7 @@ final class Weights implements AutoCloseable {
   }
 
   /** Reads some columns of a matrix into the task's own memory. */
-  private static View stage(
+  private View stage(
       ProgramBuilder b, Constant constant, StoredMatrix matrix, Share share, Type type) {
     if (matrix.transposed()) {
       View columns = b.scratch(type, share.length(), matrix.rows());

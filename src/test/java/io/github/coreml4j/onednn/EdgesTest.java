@@ -127,6 +127,20 @@ class EdgesTest {
   }
 
   @ParameterizedTest
+  @MethodSource("functions")
+  void aNaNInAWeightReachesTheOutput(Primitive.Single function) {
+    GraphBuilder g = new GraphBuilder();
+    Value layer = g.linear(input(g, 3, 8), constant(g, i -> i == 20 ? Double.NaN : 1, 16, 8), null);
+    Graph graph = g.build(List.of(g.apply(function, layer)));
+
+    Tensor y =
+        Runs.run(backend(Formats.of(Precision.FULL)), graph, Runs.inputs(graph, i -> 1)).get(0);
+
+    assertThat(IntStream.range(0, y.size()).filter(i -> Double.isNaN(y.get(i))))
+        .contains(2, 18, 34);
+  }
+
+  @ParameterizedTest
   @EnumSource(names = {"FLOAT16", "FLOAT32"})
   void whatIsNotFiniteIsFoundWhereverItIs(DataType type) {
     double largest = type == DataType.FLOAT16 ? 65_504 : Float.MAX_VALUE;
