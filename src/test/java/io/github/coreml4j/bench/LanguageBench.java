@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.TimeValue;
 
 /**
  * Times decoding beside ONNX Runtime's Java API and llama.cpp, and measures resident memory. {@code
@@ -30,12 +31,13 @@ public final class LanguageBench {
   private record Line(String name, String file, Precision precision, @Nullable Line peer) {
     Trial trial() {
       return file.endsWith(".onnx")
-          ? new Trial(LanguageBenchmark.class, "theirs", Map.of("file", file), 1)
+          ? new Trial(LanguageBenchmark.class, "theirs", Map.of("file", file), 1, ITERATION)
           : new Trial(
               LanguageBenchmark.class,
               "ours",
               Map.of("file", file, "precision", precision.name()),
-              1);
+              1,
+              ITERATION);
     }
 
     void addWithPeers(Set<Line> lines) {
@@ -52,6 +54,9 @@ public final class LanguageBench {
       return Long.parseLong(Finished.outputOf(child).strip()) >> 20;
     }
   }
+
+  /** A step is long, so the JIT needs seconds to see enough, and an iteration to span a text. */
+  private static final TimeValue ITERATION = TimeValue.seconds(2);
 
   private static final Line EXPORT = new Line("ONNX Runtime float32", "float32.onnx", FULL, null);
 

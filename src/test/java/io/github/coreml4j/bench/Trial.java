@@ -14,8 +14,17 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** One JMH benchmark with its parameters. */
-record Trial(Class<?> suite, String method, Map<String, String> parameters, int callers) {
+/** One JMH benchmark with its parameters, and the length of each iteration. */
+record Trial(
+    Class<?> suite,
+    String method,
+    Map<String, String> parameters,
+    int callers,
+    TimeValue iteration) {
+  Trial(Class<?> suite, String method, Map<String, String> parameters, int callers) {
+    this(suite, method, parameters, callers, TimeValue.milliseconds(500));
+  }
+
   Trial(Class<?> suite, String method) {
     this(suite, method, Map.of(), 1);
   }
@@ -30,9 +39,9 @@ record Trial(Class<?> suite, String method, Map<String, String> parameters, int 
             .forks(1)
             .threads(callers)
             .warmupIterations(3)
-            .warmupTime(TimeValue.milliseconds(500))
+            .warmupTime(iteration)
             .measurementIterations(4)
-            .measurementTime(TimeValue.milliseconds(500))
+            .measurementTime(iteration)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT);
     parameters.forEach(options::param);
