@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes each layer that {@link CacheFinder} finds one {@link Stateful.CachedAttention}, which reads
- * the cache where it lies and stops at the last new position.
+ * and writes the cache where it lies.
  */
 final class CacheFusion implements Rewriting.Rule {
   /** What the layers with the same positions and the same mask share. */

@@ -2,18 +2,12 @@ package io.github.coreml4j.backend;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.github.coreml4j.DataType;
 import io.github.coreml4j.ModelException;
-import io.github.coreml4j.ModelOptions;
-import io.github.coreml4j.Precision;
 import io.github.coreml4j.Tensor;
 import io.github.coreml4j.TensorBuffer;
-import io.github.coreml4j.device.conformance.TestDevices;
 import io.github.coreml4j.engine.Abort;
-import io.github.coreml4j.gpu.Family;
-import io.github.coreml4j.gpu.GpuBackend;
 import io.github.coreml4j.graph.ElementType;
 import io.github.coreml4j.graph.Graph;
 import io.github.coreml4j.graph.GraphBuilder;
@@ -21,25 +15,18 @@ import io.github.coreml4j.graph.Shape;
 import io.github.coreml4j.graph.Stateful;
 import io.github.coreml4j.graph.TensorType;
 import io.github.coreml4j.graph.Value;
-import io.github.coreml4j.onednn.OneDnnBackend;
-import io.github.coreml4j.ort.OrtBackend;
 import io.github.coreml4j.testing.Errors;
-import io.github.coreml4j.testing.Needs;
-import io.github.coreml4j.testing.OneDnn;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Attention over a cache on each back end, against its definition worked out in doubles. */
-class CachedAttentionTest {
+/** Checks a back end's attention over a cache against its definition worked out in doubles. */
+public final class CachedAttentionChecks {
   private static final int WIDTH = 16;
   private static final int CAPACITY = 300;
   private static final float SCALE = 0.25f;
@@ -232,28 +219,10 @@ class CachedAttentionTest {
     }
   }
 
-  private static Backend backend(String name, int threads) {
-    ModelOptions.Builder options = ModelOptions.builder().threads(threads);
-    if (name.equals("gpu")) {
-      return GpuBackend.open(options.device(TestDevices.first()).build()).orElseThrow();
-    }
-    if (name.equals("onednn")) {
-      Needs.oneDnn();
-      Graph none = new GraphBuilder().build(List.of());
-      return OneDnn.with("always", () -> OneDnnBackend.of(none, options.build())).orElseThrow();
-    }
-    return new OrtBackend(threads, Precision.FULL);
-  }
+  private CachedAttentionChecks() {}
 
-  /** PoCL takes seconds to compile each layer, so {@code -Dcoreml4j.test.rounds=9} tries more. */
-  static Stream<Arguments> layerCounts() {
-    return Stream.of(
-        arguments("onednn", 18), arguments("onnxruntime", 18), arguments("gpu", 2 * Family.ROUNDS));
-  }
-
-  @ParameterizedTest
-  @MethodSource("layerCounts")
-  void randomStepsGiveTheDefinitionsAnswersAndCaches(String name, int layers) {
+  /** Takes what makes a back end with so many threads. */
+  public static void checkRandomSteps(IntFunction<Backend> backend, int layers) {
     for (int seed = 1; seed <= layers; seed++) {
       Random random = new Random(seed);
       int cachedHeads = 1 + random.nextInt(3);
@@ -261,7 +230,7 @@ class CachedAttentionTest {
       int maskHeads = random.nextBoolean() ? 1 : cachedHeads * group;
       Layer layer =
           new Layer(cachedHeads, group, maskHeads, Angles.values()[seed % 3], seed % 2 == 0);
-      try (Text text = new Text(layer, backend(name, 1 + random.nextInt(5)), random)) {
+      try (Text text = new Text(layer, backend.apply(1 + random.nextInt(5)), random)) {
         for (int step = 0; step < 8; step++) {
           text.checkRandomStep();
         }
@@ -269,9 +238,7 @@ class CachedAttentionTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"onednn", "gpu"})
-  void aStepThatDoesNotFitFails(String name) {
+  public static void checkThatStepsWhichDoNotFitFail(Backend backend) {
     int[][] steps = {
       {298, 300, 3, 300},
       {-1, 300, 3, 300},
@@ -281,7 +248,7 @@ class CachedAttentionTest {
       {0, 0, 3, 1}
     };
     Layer layer = new Layer(2, 2, 1, Angles.OF_THE_NEW, false);
-    try (Text text = new Text(layer, backend(name, 2), new Random(0))) {
+    try (Text text = new Text(layer, backend, new Random(0))) {
       for (int[] step : steps) {
         assertThatThrownBy(() -> text.run(text.inputs(step[0], 3, step[1], step[2], step[3])))
             .isInstanceOf(ModelException.class)
