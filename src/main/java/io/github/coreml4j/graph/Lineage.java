@@ -166,7 +166,7 @@ public final class Lineage {
           ? Stream.of(origin(x, unknownAxes(x)[0]))
           : Stream.empty();
     }
-    if (primitive.getClass().getEnclosingClass() == Elementwise.class) {
+    if (node.isOf(Elementwise.class)) {
       int fromEnd = output.rank() - axis;
       return node.inputs().stream()
           .filter(x -> x.rank() >= fromEnd && x.shape().get(-fromEnd) == Shape.UNKNOWN)

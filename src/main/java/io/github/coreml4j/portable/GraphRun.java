@@ -4,7 +4,7 @@ import io.github.coreml4j.TensorBuffer;
 import io.github.coreml4j.backend.Destination;
 import io.github.coreml4j.backend.Executable;
 import io.github.coreml4j.backend.Runner;
-import io.github.coreml4j.backend.Slot;
+import io.github.coreml4j.backend.Slots;
 import io.github.coreml4j.engine.Abort;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class GraphRun implements AutoCloseable {
   private final Runner runner;
-  private final Slot slot = new Slot();
-  private final Destination lastTurn = new Slot.Tenant(slot);
+  private final Slots slots = new Slots();
+  private final Destination lastTurn = slots.newTenant();
 
   GraphRun(Executable executable) {
     this.runner = executable.newRunner();
@@ -41,6 +41,6 @@ final class GraphRun implements AutoCloseable {
   @Override
   public void close() {
     runner.close();
-    slot.close();
+    slots.close();
   }
 }
