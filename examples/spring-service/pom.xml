@@ -7,7 +7,7 @@
   <parent>
     <groupId>org.springframework.boot</groupId>
     <artifactId>spring-boot-starter-parent</artifactId>
-    <version>4.2.0</version>
+    <version>4.2.1</version>
     <relativePath/>
   </parent>
 
@@ -16,6 +16,7 @@
   <version>1</version>
 
   <properties>
+    <java.version>25</java.version>
     <coreml4j.version>0.1.0-SNAPSHOT</coreml4j.version>
   </properties>
 
