@@ -42,16 +42,15 @@ public class Text {
       chat.generate(tokenizer.encode(turn).getIds())
           .limit(LONGEST_ANSWER)
           .takeWhile(token -> token != end)
-          .forEach(
-              token -> {
-                waiting.add(token);
-                String text = tokenizer.decode(waiting.stream().mapToLong(id -> id).toArray());
-                // A token may end in the middle of a character.
-                if (!text.endsWith("\uFFFD")) {
-                  System.out.print(text);
-                  waiting.clear();
-                }
-              });
+          .forEach(token -> {
+            waiting.add(token);
+            String text = tokenizer.decode(waiting.stream().mapToLong(id -> id).toArray());
+            // A token may end in the middle of a character.
+            if (!text.endsWith("\uFFFD")) {
+              System.out.print(text);
+              waiting.clear();
+            }
+          });
     }
     System.out.println();
   }

@@ -33,10 +33,9 @@ final class MaskedReader implements TokenReader {
 
   private static Feature input(ModelDescription description, int rank) {
     return description.inputs().stream()
-        .filter(
-            input ->
-                input.type() instanceof FeatureType.Array array
-                    && array.shapes().preferred().size() == rank)
+        .filter(input ->
+            input.type() instanceof FeatureType.Array array
+                && array.shapes().preferred().size() == rank)
         .findFirst()
         .orElseThrow(() -> unsuitable(description));
   }

@@ -50,17 +50,16 @@ public final class Prediction {
 
   private static Map<String, Object> frozen(Map<String, ?> outputs) {
     Map<String, Object> copy = new LinkedHashMap<>(outputs);
-    copy.replaceAll(
-        (name, value) -> {
-          // Finding that a class lacks an interface is slow, and would show on a small model.
-          if (value instanceof Tensor || value instanceof Number || value instanceof String) {
-            return value;
-          }
-          if (value instanceof Map<?, ?> dictionary) {
-            return Collections.unmodifiableMap(new LinkedHashMap<>(dictionary));
-          }
-          return value instanceof List<?> sequence ? List.copyOf(sequence) : value;
-        });
+    copy.replaceAll((name, value) -> {
+      // Finding that a class lacks an interface is slow, and would show on a small model.
+      if (value instanceof Tensor || value instanceof Number || value instanceof String) {
+        return value;
+      }
+      if (value instanceof Map<?, ?> dictionary) {
+        return Collections.unmodifiableMap(new LinkedHashMap<>(dictionary));
+      }
+      return value instanceof List<?> sequence ? List.copyOf(sequence) : value;
+    });
     return Collections.unmodifiableMap(copy);
   }
 

@@ -123,11 +123,10 @@ class SamplesTest {
     List<Map<String, Double>> rows =
         table.stream()
             .skip(1)
-            .map(
-                cells ->
-                    IntStream.range(1, label)
-                        .boxed()
-                        .collect(Collectors.toMap(i -> header[i], i -> Double.valueOf(cells[i]))))
+            .map(cells ->
+                IntStream.range(1, label)
+                    .boxed()
+                    .collect(Collectors.toMap(i -> header[i], i -> Double.valueOf(cells[i]))))
             .toList();
     try (Model model = load("random-forest/model.mlmodel")) {
       List<Prediction> results = Fixtures.await(model.predictAll(rows));
@@ -215,14 +214,13 @@ class SamplesTest {
     }
     description
         .classifier()
-        .ifPresent(
-            classifier -> {
-              Map<Object, Double> probabilities =
-                  prediction.dictionary(classifier.probabilitiesOutput());
-              assertThat(probabilities.values().stream().mapToDouble(p -> p).sum())
-                  .isCloseTo(1, within(0.01));
-              assertThat(probabilities.get(prediction.label()))
-                  .isEqualTo(Collections.max(probabilities.values()));
-            });
+        .ifPresent(classifier -> {
+          Map<Object, Double> probabilities =
+              prediction.dictionary(classifier.probabilitiesOutput());
+          assertThat(probabilities.values().stream().mapToDouble(p -> p).sum())
+              .isCloseTo(1, within(0.01));
+          assertThat(probabilities.get(prediction.label()))
+              .isEqualTo(Collections.max(probabilities.values()));
+        });
   }
 }

@@ -35,10 +35,9 @@ class ClassifierController {
         .filter(
             input -> input.type() instanceof FeatureType.Picture && model.classifier().isPresent())
         .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "coreml4j.models.classifier.location must name a classifier of images."))
+        .orElseThrow(() ->
+            new IllegalArgumentException(
+                "coreml4j.models.classifier.location must name a classifier of images."))
         .name();
   }
 

@@ -90,9 +90,8 @@ class PageIT {
     await()
         .atMost(Service.PATIENCE)
         .ignoreExceptions()
-        .untilAsserted(
-            () ->
-                assertThat(browser.findElement(By.cssSelector(selector)).getText()).contains(text));
+        .untilAsserted(() ->
+            assertThat(browser.findElement(By.cssSelector(selector)).getText()).contains(text));
   }
 
   private static void choose(Path file) {

@@ -69,17 +69,16 @@ public final class Specializer {
     Map<Value, Value> values = new HashMap<>();
     Stream.concat(part.nodes().stream().flatMap(n -> n.inputs().stream()), part.outputs().stream())
         .distinct()
-        .forEach(
-            value -> {
-              Constant constant = value.constant();
-              if (constant != null) {
-                ByteSource bytes =
-                    kept.computeIfAbsent(
-                        constant.bytes(),
-                        old -> old.size() > MAX_PARAMETER_BYTES ? keep.apply(constant) : copy(old));
-                values.put(value, g.constant(new Constant(constant.type(), bytes)));
-              }
-            });
+        .forEach(value -> {
+          Constant constant = value.constant();
+          if (constant != null) {
+            ByteSource bytes =
+                kept.computeIfAbsent(
+                    constant.bytes(),
+                    old -> old.size() > MAX_PARAMETER_BYTES ? keep.apply(constant) : copy(old));
+            values.put(value, g.constant(new Constant(constant.type(), bytes)));
+          }
+        });
     part.inputs().forEach(input -> values.put(input, g.input(input.type())));
     graph = Rewriting.copy(part, g, values);
     Steering steering = new Steering(graph);

@@ -94,10 +94,9 @@ public final class Case {
               "step " + step + " expects no output, so it checks nothing.");
         }
         Prediction got = run.predict(inputs);
-        expected.forEach(
-            (name, want) ->
-                comparison.check(
-                    "step " + step + ", output \"" + name + "\"", got.outputs().get(name), want));
+        expected.forEach((name, want) ->
+            comparison.check(
+                "step " + step + ", output \"" + name + "\"", got.outputs().get(name), want));
       }
     }
   }

@@ -41,9 +41,8 @@ final class JsonValues {
       Map<Object, Object> values = new LinkedHashMap<>();
       object
           .asMap()
-          .forEach(
-              (key, value) ->
-                  values.put(scalar(new JsonPrimitive(key), dictionary.keys()), number(value)));
+          .forEach((key, value) ->
+              values.put(scalar(new JsonPrimitive(key), dictionary.keys()), number(value)));
       return values;
     }
     if (type instanceof FeatureType.Sequence sequence && json instanceof JsonArray array) {

@@ -27,17 +27,15 @@ public final class ValueFiles {
       features.stream()
           .filter(Feature::optional)
           .forEach(feature -> members.remove(feature.name(), JsonNull.INSTANCE));
-      members.forEach(
-          (name, json) ->
-              values.put(
-                  name,
-                  Places.in('"' + name + '"', () -> JsonValues.read(json, types.get(name), file))));
+      members.forEach((name, json) ->
+          values.put(
+              name,
+              Places.in('"' + name + '"', () -> JsonValues.read(json, types.get(name), file))));
     } else {
       Npz.read(file)
-          .forEach(
-              (name, array) ->
-                  values.put(
-                      name, Places.in('"' + name + '"', () -> fromArray(array, types.get(name)))));
+          .forEach((name, array) ->
+              values.put(
+                  name, Places.in('"' + name + '"', () -> fromArray(array, types.get(name)))));
     }
     return values;
   }

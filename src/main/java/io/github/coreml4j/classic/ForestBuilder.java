@@ -94,10 +94,9 @@ final class ForestBuilder {
     long dimension = dimension(tree);
     return tree.stream()
         .filter(ForestBuilder::isLeaf)
-        .allMatch(
-            leaf ->
-                leaf.getEvaluationInfoCount() == 1
-                    && leaf.getEvaluationInfo(0).getEvaluationIndex() == dimension);
+        .allMatch(leaf ->
+            leaf.getEvaluationInfoCount() == 1
+                && leaf.getEvaluationInfo(0).getEvaluationIndex() == dimension);
   }
 
   /**

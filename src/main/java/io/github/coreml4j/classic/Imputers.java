@@ -74,10 +74,8 @@ final class Imputers {
       Map<Object, Object> filled = new LinkedHashMap<>(fillers);
       if (input.isPresent(row)) {
         ((Map<?, ?>) input.value(row))
-            .forEach(
-                (key, value) ->
-                    filled.merge(
-                        key, value, (filler, own) -> ((Double) own).isNaN() ? filler : own));
+            .forEach((key, value) ->
+                filled.merge(key, value, (filler, own) -> ((Double) own).isNaN() ? filler : own));
       }
       output.set(row, filled);
     };

@@ -39,9 +39,8 @@ public record Ports(List<Port> inputs, List<Port> outputs) {
   }
 
   private static Port named(Optional<Port> port, String role, String name) {
-    return port.orElseThrow(
-        () ->
-            new IllegalArgumentException(
-                "it uses the " + role + " \"" + name + "\" but does not declare it"));
+    return port.orElseThrow(() ->
+        new IllegalArgumentException(
+            "it uses the " + role + " \"" + name + "\" but does not declare it"));
   }
 }

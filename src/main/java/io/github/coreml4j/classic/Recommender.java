@@ -75,11 +75,10 @@ final class Recommender implements Stage {
     List<Object> named = ClassicLabels.either(spec.getItemStringIds(), spec.getItemInt64Ids());
     long last =
         spec.getItemItemSimilaritiesList().stream()
-            .flatMap(
-                item ->
-                    Stream.concat(
-                        Stream.of(item.getItemId()),
-                        item.getSimilarItemListList().stream().map(other -> other.getItemId())))
+            .flatMap(item ->
+                Stream.concat(
+                    Stream.of(item.getItemId()),
+                    item.getSimilarItemListList().stream().map(other -> other.getItemId())))
             .max(Long::compareUnsigned)
             .orElse(0L);
     int count = named.isEmpty() ? MAX_ITEMS : named.size();
@@ -131,14 +130,13 @@ final class Recommender implements Stage {
 
   private double[] scores(Map<Object, Double> ratings) {
     double[] scores = new double[items.size()];
-    ratings.forEach(
-        (item, rating) -> {
-          Vector similar = similarities.get(positions.get(item));
-          for (int i = 0; similar != null && i < similar.values.length; i++) {
-            int other = similar.index(i);
-            scores[other] += similar.values[i] * (rating - adjustments[other]);
-          }
-        });
+    ratings.forEach((item, rating) -> {
+      Vector similar = similarities.get(positions.get(item));
+      for (int i = 0; similar != null && i < similar.values.length; i++) {
+        int other = similar.index(i);
+        scores[other] += similar.values[i] * (rating - adjustments[other]);
+      }
+    });
     return scores;
   }
 

@@ -65,18 +65,16 @@ final class TreeColumns {
       Map<Integer, DoubleStream.Builder> found = new HashMap<>();
       branches
           .map(TreeColumns::split)
-          .forEach(
-              split -> {
-                numbers.putIfAbsent(split.column, numbers.size() + 1);
-                if (split.column.test == null) {
-                  found
-                      .computeIfAbsent(split.column.feature, unused -> DoubleStream.builder())
-                      .add(split.threshold);
-                }
-              });
-      found.forEach(
-          (feature, values) ->
-              thresholds.put(feature, values.build().sorted().distinct().toArray()));
+          .forEach(split -> {
+            numbers.putIfAbsent(split.column, numbers.size() + 1);
+            if (split.column.test == null) {
+              found
+                  .computeIfAbsent(split.column.feature, unused -> DoubleStream.builder())
+                  .add(split.threshold);
+            }
+          });
+      found.forEach((feature, values) ->
+          thresholds.put(feature, values.build().sorted().distinct().toArray()));
       built = new TreeColumns(List.copyOf(numbers.keySet()), new Ranks(thresholds));
     }
 

@@ -13,12 +13,11 @@ final class TreeLeaves {
   static Forest.Leaves scalar(List<TreeNode> nodes, int[] dimensions) {
     double[] values =
         nodes.stream()
-            .mapToDouble(
-                node ->
-                    additions(node)
-                        .findFirst()
-                        .map(TreeNode.EvaluationInfo::getEvaluationValue)
-                        .orElse(0.0))
+            .mapToDouble(node ->
+                additions(node)
+                    .findFirst()
+                    .map(TreeNode.EvaluationInfo::getEvaluationValue)
+                    .orElse(0.0))
             .toArray();
     return (group, a, b, c, d, e, f, g, h, scores) -> {
       double half = scores[dimensions[group]] + values[a] + values[b] + values[c] + values[d];

@@ -30,13 +30,10 @@ final class Agreement {
     this.varying =
         names()
             .filter(name -> measured.values().stream().allMatch(choice -> drift(choice, name) > 0))
-            .filter(
-                name ->
-                    measured.values().stream()
-                                .filter(choice -> drift(choice, name) > tolerance)
-                                .count()
-                            * 2
-                        > measured.size())
+            .filter(name ->
+                measured.values().stream().filter(choice -> drift(choice, name) > tolerance).count()
+                        * 2
+                    > measured.size())
             .toList();
   }
 

@@ -111,9 +111,8 @@ final class BenchCommand extends InputCommand {
   private static void requireModelRuns(List<Outcome> outcomes) {
     String problem = outcomes.get(0).problem();
     if (outcomes.stream()
-        .allMatch(
-            outcome ->
-                outcome.status() == Outcome.Status.FAILED && outcome.problem().equals(problem))) {
+        .allMatch(outcome ->
+            outcome.status() == Outcome.Status.FAILED && outcome.problem().equals(problem))) {
       throw new Failure(problem);
     }
   }

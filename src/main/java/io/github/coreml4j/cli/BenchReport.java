@@ -38,11 +38,10 @@ final class BenchReport {
   Map<String, Object> json() {
     Map<String, Object> document = new LinkedHashMap<>();
     anyMeasurement()
-        .ifPresent(
-            measurement -> {
-              document.put("engine", ModelFlags.spelling(measurement.engine()));
-              document.put("inputs", measurement.inputs());
-            });
+        .ifPresent(measurement -> {
+          document.put("engine", ModelFlags.spelling(measurement.engine()));
+          document.put("inputs", measurement.inputs());
+        });
     document.put("callers", callers);
     agreement.reference().ifPresent(units -> document.put("reference", ModelFlags.spelling(units)));
     document.put("varying", agreement.varying);
@@ -76,11 +75,10 @@ final class BenchReport {
   void print(PrintWriter out) {
     Table facts = new Table();
     anyMeasurement()
-        .ifPresent(
-            measurement -> {
-              facts.add("engine", ModelFlags.spelling(measurement.engine()));
-              measurement.inputs().forEach((name, text) -> facts.add("input", name + ": " + text));
-            });
+        .ifPresent(measurement -> {
+          facts.add("engine", ModelFlags.spelling(measurement.engine()));
+          measurement.inputs().forEach((name, text) -> facts.add("input", name + ": " + text));
+        });
     facts.add("times", "in ms; per second with " + Preview.count(callers, "caller"));
     agreement.varying.forEach(
         name -> facts.add("output", name + ": varies by itself, so not compared"));

@@ -65,10 +65,8 @@ final class DescriptionJson {
       fields.put(
           "ranges",
           ranged.ranges().stream()
-              .map(
-                  range ->
-                      List.of(
-                          range.min(), range.max() == Shapes.Range.UNBOUNDED ? -1 : range.max()))
+              .map(range ->
+                  List.of(range.min(), range.max() == Shapes.Range.UNBOUNDED ? -1 : range.max()))
               .toList());
     }
   }

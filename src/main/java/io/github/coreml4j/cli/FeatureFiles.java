@@ -95,11 +95,10 @@ final class FeatureFiles {
       throw new Failure(
           file + ": none of the outputs " + outputs.keySet() + " is an image. Use .npz or .json.");
     }
-    images.forEach(
-        (name, image) ->
-            Replacement.write(
-                images.size() == 1 ? file : sibling(file, "-" + safeName(name) + ".png"),
-                out -> out.write(((Image) image).toPng())));
+    images.forEach((name, image) ->
+        Replacement.write(
+            images.size() == 1 ? file : sibling(file, "-" + safeName(name) + ".png"),
+            out -> out.write(((Image) image).toPng())));
   }
 
   private static Object only(Map<String, Object> outputs) {

@@ -71,11 +71,8 @@ final class InputColumns {
     Header header = new Header(cells, inputNames);
     List<Source> sources =
         inputs.stream()
-            .filter(
-                input ->
-                    !input.optional()
-                        || chosen.containsKey(input.name())
-                        || isPresent(input, header))
+            .filter(input ->
+                !input.optional() || chosen.containsKey(input.name()) || isPresent(input, header))
             .map(input -> source(input, header))
             .toList();
     Map<Integer, String> users = new HashMap<>();

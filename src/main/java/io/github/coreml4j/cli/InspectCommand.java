@@ -41,15 +41,14 @@ final class InspectCommand extends ModelCommand {
             classifier -> facts.add("classes", Integer.toString(classifier.labels().size())));
     model
         .detector()
-        .ifPresent(
-            detector ->
-                facts.add(
-                    "detector",
-                    "%s labels, scores in %s, boxes in %s"
-                        .formatted(
-                            detector.labels().size(),
-                            detector.confidenceOutput(),
-                            detector.coordinatesOutput())));
+        .ifPresent(detector ->
+            facts.add(
+                "detector",
+                "%s labels, scores in %s, boxes in %s"
+                    .formatted(
+                        detector.labels().size(),
+                        detector.confidenceOutput(),
+                        detector.coordinatesOutput())));
     Map<String, String> texts = DescriptionJson.texts(model.metadata());
     texts.values().removeIf(String::isEmpty);
     texts.forEach(facts::add);

@@ -102,13 +102,12 @@ final class ModelFlags {
         .filter(
             choice -> choice.name().replace("_", "").equalsIgnoreCase(name.replaceAll("[-_]", "")))
         .findFirst()
-        .orElseThrow(
-            () ->
-                usage(
-                    "\""
-                        + name
-                        + "\" is none of "
-                        + Arrays.stream(choices).map(ModelFlags::spelling).toList()));
+        .orElseThrow(() ->
+            usage(
+                "\""
+                    + name
+                    + "\" is none of "
+                    + Arrays.stream(choices).map(ModelFlags::spelling).toList()));
   }
 
   private <T> T checked(Supplier<T> step) {

@@ -78,12 +78,11 @@ final class OutputColumns {
     return shapes instanceof Shapes.Fixed
         && model.inputs().stream()
             .map(Feature::type)
-            .allMatch(
-                type ->
-                    type instanceof FeatureType.Array array
-                        ? array.shapes() instanceof Shapes.Fixed
-                        : !(type instanceof FeatureType.Picture picture)
-                            || picture.sizes() instanceof Shapes.Fixed);
+            .allMatch(type ->
+                type instanceof FeatureType.Array array
+                    ? array.shapes() instanceof Shapes.Fixed
+                    : !(type instanceof FeatureType.Picture picture)
+                        || picture.sizes() instanceof Shapes.Fixed);
   }
 
   private static Column whole(String name) {

@@ -40,10 +40,9 @@ final class Outputs {
   static boolean holdsDetections(ModelDescription model, String output) {
     return model
         .detector()
-        .filter(
-            detector ->
-                detector.confidenceOutput().equals(output)
-                    || detector.coordinatesOutput().equals(output))
+        .filter(detector ->
+            detector.confidenceOutput().equals(output)
+                || detector.coordinatesOutput().equals(output))
         .isPresent();
   }
 
@@ -54,14 +53,13 @@ final class Outputs {
     Table table = new Table();
     prediction
         .outputs()
-        .forEach(
-            (name, value) -> {
-              if (name.equals(probabilities) && value instanceof Map<?, ?> classes) {
-                addLines(table, name, classLines(prediction, classes.size()));
-              } else if (!holdsDetections(model, name)) {
-                table.add(name, Preview.of(value));
-              }
-            });
+        .forEach((name, value) -> {
+          if (name.equals(probabilities) && value instanceof Map<?, ?> classes) {
+            addLines(table, name, classLines(prediction, classes.size()));
+          } else if (!holdsDetections(model, name)) {
+            table.add(name, Preview.of(value));
+          }
+        });
     if (model.detector().isPresent()) {
       addLines(table, DETECTIONS, prediction.detections().stream().map(Outputs::line).toList());
     }

@@ -114,11 +114,8 @@ final class PlanPage {
     List<Integer> positions = IntStream.range(0, steps.size()).boxed().toList();
     long handOvers =
         positions.stream()
-            .filter(
-                i ->
-                    i > 0
-                        && !PlanReport.place(steps.get(i))
-                            .equals(PlanReport.place(steps.get(i - 1))))
+            .filter(i ->
+                i > 0 && !PlanReport.place(steps.get(i)).equals(PlanReport.place(steps.get(i - 1))))
             .count();
     return Html.of(
         """
@@ -232,7 +229,8 @@ final class PlanPage {
         <section><h2>Every operation</h2><p class="note">%s%s</p>%s
         <div class="scroll" tabindex="0"><table class="steps">
         <thead><tr><th class="number">#<th class="number">Cost<th>Type<th>Runs on<th>Output<th>Function<th>Supported on</thead>
-        %s</table></div></section>""",
+        %s</table></div></section>\
+        """,
         constants == 0 ? "" : "Without the " + count(constants, "constant") + ". ",
         listed.size() == report.placed.size()
             ? ""

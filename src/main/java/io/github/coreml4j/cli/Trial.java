@@ -69,16 +69,15 @@ final class Trial {
   /** The parent holds standard input open, so its end means that nobody waits for the result. */
   private static void endWithParent() {
     Thread watcher =
-        new Thread(
-            () -> {
-              try {
-                System.in.transferTo(OutputStream.nullOutputStream());
-              } catch (IOException e) {
-                throw new UncheckedIOException(e);
-              } finally {
-                Runtime.getRuntime().halt(FAILED);
-              }
-            });
+        new Thread(() -> {
+          try {
+            System.in.transferTo(OutputStream.nullOutputStream());
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          } finally {
+            Runtime.getRuntime().halt(FAILED);
+          }
+        });
     watcher.setDaemon(true);
     watcher.start();
   }

@@ -38,11 +38,10 @@ final class Workload {
     try {
       long start = System.nanoTime();
       List<CompletableFuture<Long>> counts =
-          Stream.generate(
-                  () ->
-                      CompletableFuture.supplyAsync(
-                          () -> repeat(start + duration.toNanos(), Long.MAX_VALUE, nanos -> {}),
-                          threads))
+          Stream.generate(() ->
+                  CompletableFuture.supplyAsync(
+                      () -> repeat(start + duration.toNanos(), Long.MAX_VALUE, nanos -> {}),
+                      threads))
               .limit(callers)
               .toList();
       long finished = counts.stream().mapToLong(CompletableFuture::join).sum();

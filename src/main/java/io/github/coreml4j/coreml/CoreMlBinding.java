@@ -72,21 +72,20 @@ final class CoreMlBinding implements EngineBinding, Exchange<Boolean> {
   }
 
   private void addAll(Map<String, TensorBuffer> buffers, Adder adder) {
-    buffers.forEach(
-        (name, buffer) -> {
-          long[] shape = Codes.shape(buffer.shape());
-          ByteBuffer bytes = buffer.bytes();
-          NativeErrors.check(
-              adder.add(
-                  handle,
-                  name,
-                  Codes.of(buffer.dataType()),
-                  shape,
-                  shape.length,
-                  new Pointer(bytes),
-                  bytes.capacity()),
-              NativeErrors.Task.BIND);
-        });
+    buffers.forEach((name, buffer) -> {
+      long[] shape = Codes.shape(buffer.shape());
+      ByteBuffer bytes = buffer.bytes();
+      NativeErrors.check(
+          adder.add(
+              handle,
+              name,
+              Codes.of(buffer.dataType()),
+              shape,
+              shape.length,
+              new Pointer(bytes),
+              bytes.capacity()),
+          NativeErrors.Task.BIND);
+    });
   }
 
   @Override

@@ -86,10 +86,8 @@ final class CoreMlCall<T> implements Call<T> {
       throw e;
     }
     exchange.start(
-        Callbacks.expect(
-            error ->
-                GATE.arrive(
-                    outcome(() -> exchange.finish(error), completion), CoreMlCall::handOver)));
+        Callbacks.expect(error ->
+            GATE.arrive(outcome(() -> exchange.finish(error), completion), CoreMlCall::handOver)));
   }
 
   /** Does the work now, and returns the step that tells the completion. */

@@ -48,12 +48,10 @@ final class CoreMlModel implements EngineModel {
   static boolean hasFixedInputs(ModelDescription description) {
     return description.inputs().stream()
         .map(Feature::type)
-        .noneMatch(
-            type ->
-                (type instanceof FeatureType.Array array
-                        && !(array.shapes() instanceof Shapes.Fixed))
-                    || (type instanceof FeatureType.Picture image
-                        && !(image.sizes() instanceof Shapes.Fixed)));
+        .noneMatch(type ->
+            (type instanceof FeatureType.Array array && !(array.shapes() instanceof Shapes.Fixed))
+                || (type instanceof FeatureType.Picture image
+                    && !(image.sizes() instanceof Shapes.Fixed)));
   }
 
   @Override

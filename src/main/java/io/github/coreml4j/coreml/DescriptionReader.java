@@ -87,12 +87,11 @@ final class DescriptionReader {
     String name = Texts.string(entry, "name");
     FeatureType type =
         type(entry)
-            .orElseThrow(
-                () ->
-                    new ModelException(
-                        Stage.LOAD,
-                        "the feature \"%s\" has a type that this library does not know (kind %s, format %s)."
-                            .formatted(name, code(entry, "kind"), code(entry, "format"))));
+            .orElseThrow(() ->
+                new ModelException(
+                    Stage.LOAD,
+                    "the feature \"%s\" has a type that this library does not know (kind %s, format %s)."
+                        .formatted(name, code(entry, "kind"), code(entry, "format"))));
     return new Feature(name, type, code(entry, "optional") != 0, "");
   }
 
@@ -145,10 +144,8 @@ final class DescriptionReader {
 
   private static List<Shapes.Range> ranges(JsonObject entry) {
     return Texts.list(entry.get("ranges"), DescriptionReader::sizes).stream()
-        .map(
-            ends ->
-                new Shapes.Range(
-                    ends.get(0), ends.get(1) < 0 ? Shapes.Range.UNBOUNDED : ends.get(1)))
+        .map(ends ->
+            new Shapes.Range(ends.get(0), ends.get(1) < 0 ? Shapes.Range.UNBOUNDED : ends.get(1)))
         .toList();
   }
 

@@ -65,16 +65,15 @@ public interface EngineModel extends AutoCloseable {
   /** Returns the steps as those of a named part that has a share of a larger model's cost. */
   default Stream<ComputePlan.Step> stepsAsPart(String name, double share) {
     return computePlan().steps().stream()
-        .map(
-            step ->
-                new ComputePlan.Step(
-                    name,
-                    step.type(),
-                    step.output(),
-                    step.backend(),
-                    step.preferred(),
-                    step.supported(),
-                    step.cost().stream().map(cost -> cost * share).findAny()));
+        .map(step ->
+            new ComputePlan.Step(
+                name,
+                step.type(),
+                step.output(),
+                step.backend(),
+                step.preferred(),
+                step.supported(),
+                step.cost().stream().map(cost -> cost * share).findAny()));
   }
 
   /** Returns how often a binding's buffer had to be copied. Also called after {@link #close}. */

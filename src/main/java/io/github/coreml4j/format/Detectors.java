@@ -17,18 +17,15 @@ final class Detectors {
             .map(ModelSpec.FeatureDescription::getName)
             .toList();
     return stages(model)
-        .filter(
-            stage ->
-                outputs.contains(stage.getConfidenceOutputFeatureName())
-                    && outputs.contains(stage.getCoordinatesOutputFeatureName()))
+        .filter(stage ->
+            outputs.contains(stage.getConfidenceOutputFeatureName())
+                && outputs.contains(stage.getCoordinatesOutputFeatureName()))
         .reduce((earlier, later) -> later)
-        .map(
-            stage ->
-                new ModelDescription.Detector(
-                    stage.getConfidenceOutputFeatureName(),
-                    stage.getCoordinatesOutputFeatureName(),
-                    ClassicLabels.either(
-                        stage.getStringClassLabels(), stage.getInt64ClassLabels())));
+        .map(stage ->
+            new ModelDescription.Detector(
+                stage.getConfidenceOutputFeatureName(),
+                stage.getCoordinatesOutputFeatureName(),
+                ClassicLabels.either(stage.getStringClassLabels(), stage.getInt64ClassLabels())));
   }
 
   private static Stream<ClassicSpec.NonMaximumSuppression> stages(ModelSpec.Model model) {

@@ -30,10 +30,9 @@ final class Labels {
           : ClassicLabels.of(model);
     }
     return Pipelines.of(model).orElseThrow().getModelsList().stream()
-        .filter(
-            part ->
-                part.getDescription().getOutputList().stream()
-                    .anyMatch(output -> output.getName().equals(label)))
+        .filter(part ->
+            part.getDescription().getOutputList().stream()
+                .anyMatch(output -> output.getName().equals(label)))
         .reduce((earlier, later) -> later)
         .map(part -> ofOutput(part, label))
         .orElse(List.of());
@@ -55,17 +54,15 @@ final class Labels {
             .getOperationsList();
     return operations.stream()
         .filter(op -> op.getType().equals("classify"))
-        .flatMap(
-            op ->
-                op
-                    .getInputsOrDefault("classes", MilSpec.Argument.getDefaultInstance())
-                    .getArgumentsList()
-                    .stream())
-        .flatMap(
-            classes ->
-                classes.hasValue()
-                    ? Stream.of(classes.getValue())
-                    : constants(operations, classes.getName()))
+        .flatMap(op ->
+            op
+                .getInputsOrDefault("classes", MilSpec.Argument.getDefaultInstance())
+                .getArgumentsList()
+                .stream())
+        .flatMap(classes ->
+            classes.hasValue()
+                ? Stream.of(classes.getValue())
+                : constants(operations, classes.getName()))
         .flatMap(list -> list.getImmediateValue().getList().getValuesList().stream())
         .flatMap(label -> elements(label.getImmediateValue().getTensor()))
         .toList();
@@ -73,11 +70,10 @@ final class Labels {
 
   private static Stream<MilSpec.Value> constants(List<MilSpec.Operation> operations, String name) {
     return operations.stream()
-        .filter(
-            op ->
-                op.containsAttributes("val")
-                    && op.getOutputsCount() == 1
-                    && op.getOutputs(0).getName().equals(name))
+        .filter(op ->
+            op.containsAttributes("val")
+                && op.getOutputsCount() == 1
+                && op.getOutputs(0).getName().equals(name))
         .map(op -> op.getAttributesOrThrow("val"));
   }
 

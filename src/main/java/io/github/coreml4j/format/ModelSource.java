@@ -63,11 +63,10 @@ public final class ModelSource implements AutoCloseable {
   public static ModelSource of(byte[] contents) {
     ByteBuffer buffer = ByteBuffer.wrap(contents);
     BadFile.requireContents("the array", buffer);
-    return staged(
-        staging ->
-            BadFile.startsWith(buffer, ZIP_SIGNATURE)
-                ? locate(staging.write(contents), staging, true)
-                : new ModelSource(Kind.BYTES, null, buffer, staging));
+    return staged(staging ->
+        BadFile.startsWith(buffer, ZIP_SIGNATURE)
+            ? locate(staging.write(contents), staging, true)
+            : new ModelSource(Kind.BYTES, null, buffer, staging));
   }
 
   private interface Opener {

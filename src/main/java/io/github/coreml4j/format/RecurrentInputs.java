@@ -17,17 +17,15 @@ public final class RecurrentInputs {
   /** Under the rank-5 mapping such a network declares one step, and is given any number. */
   public static boolean takesSequences(ModelSpec.Model model) {
     return Networks.of(model)
-        .filter(
-            network ->
-                network.getArrayInputShapeMapping() == NetworkSpec.ArrayMapping.RANK5_ARRAY_MAPPING)
+        .filter(network ->
+            network.getArrayInputShapeMapping() == NetworkSpec.ArrayMapping.RANK5_ARRAY_MAPPING)
         .stream()
         .flatMap(network -> network.getLayersList().stream())
-        .anyMatch(
-            layer ->
-                layer.hasSimpleRecurrent()
-                    || layer.hasGru()
-                    || layer.hasUniDirectionalLSTM()
-                    || layer.hasBiDirectionalLSTM());
+        .anyMatch(layer ->
+            layer.hasSimpleRecurrent()
+                || layer.hasGru()
+                || layer.hasUniDirectionalLSTM()
+                || layer.hasBiDirectionalLSTM());
   }
 
   /** Lets each array take a sequence, except the optional ones, which are the layers' states. */
@@ -47,18 +45,17 @@ public final class RecurrentInputs {
       ModelDescription model, BiFunction<Feature, Shapes, Shapes> change) {
     List<Feature> inputs =
         model.inputs().stream()
-            .map(
-                input ->
-                    input.type() instanceof FeatureType.Array array
-                        ? new Feature(
-                            input.name(),
-                            new FeatureType.Array(
-                                array.dataType(),
-                                change.apply(input, array.shapes()),
-                                array.defaultValue()),
-                            input.optional(),
-                            input.description())
-                        : input)
+            .map(input ->
+                input.type() instanceof FeatureType.Array array
+                    ? new Feature(
+                        input.name(),
+                        new FeatureType.Array(
+                            array.dataType(),
+                            change.apply(input, array.shapes()),
+                            array.defaultValue()),
+                        input.optional(),
+                        input.description())
+                    : input)
             .toList();
     return new ModelDescription(
         inputs,

@@ -44,14 +44,13 @@ public final class GpuBackend implements Backend {
     ComputeUnits units = options.computeUnits();
     return named(options)
         .filter(name -> units == ComputeUnits.ALL || units == ComputeUnits.CPU_AND_GPU)
-        .map(
-            name -> {
-              try {
-                return new GpuBackend(Device.open(name), options.precision());
-              } catch (DeviceException e) {
-                throw Gpu.failure(ModelException.Stage.LOAD, name, e);
-              }
-            });
+        .map(name -> {
+          try {
+            return new GpuBackend(Device.open(name), options.precision());
+          } catch (DeviceException e) {
+            throw Gpu.failure(ModelException.Stage.LOAD, name, e);
+          }
+        });
   }
 
   /** Refuses a wrong choice before any driver starts, and even for a model without a graph. */

@@ -45,12 +45,11 @@ final class Plan implements AutoCloseable {
     this.outputTypes = outputTypes;
     schedule
         .constants()
-        .forEach(
-            (region, constant) -> {
-              if (constant.bytes() instanceof Weights.Weight weight) {
-                weights.put(region, weight.buffer());
-              }
-            });
+        .forEach((region, constant) -> {
+          if (constant.bytes() instanceof Weights.Weight weight) {
+            weights.put(region, weight.buffer());
+          }
+        });
     Set<Region> elsewhere = new HashSet<>(weights.keySet());
     elsewhere.addAll(states);
     arena = new Arena(schedule, elsewhere, gpu.device.info().bufferAlignment());
@@ -68,13 +67,12 @@ final class Plan implements AutoCloseable {
     ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(arena.constantsEnd - arena.outputsEnd));
     schedule
         .constants()
-        .forEach(
-            (region, constant) -> {
-              if (!weights.containsKey(region)) {
-                int offset = (int) (arena.offset(region) - arena.outputsEnd);
-                constant.bytes().read(0, bytes.slice(offset, (int) constant.bytes().size()));
-              }
-            });
+        .forEach((region, constant) -> {
+          if (!weights.containsKey(region)) {
+            int offset = (int) (arena.offset(region) - arena.outputsEnd);
+            constant.bytes().read(0, bytes.slice(offset, (int) constant.bytes().size()));
+          }
+        });
     if (bytes.hasRemaining()) {
       gpu.run(work -> work.update(memory.slice(arena.outputsEnd, bytes.capacity()), bytes));
     }
@@ -93,14 +91,11 @@ final class Plan implements AutoCloseable {
         region -> elsewhere.containsKey(region) ? elsewhere.get(region) : in(memory, region);
     long faults = arena.offset(schedule.faults());
     long results = arena.outputsEnd - faults;
-    return gpu.device.record(
-        commands -> {
-          commands
-              .copy(staging.slice(0, arena.inputsEnd), memory.slice(0, arena.inputsEnd))
-              .barrier();
-          schedule.launches().forEach(launch -> launch.addTo(commands, gpu.device, addresses));
-          commands.copy(memory.slice(faults, results), staging.slice(faults, results));
-        });
+    return gpu.device.record(commands -> {
+      commands.copy(staging.slice(0, arena.inputsEnd), memory.slice(0, arena.inputsEnd)).barrier();
+      schedule.launches().forEach(launch -> launch.addTo(commands, gpu.device, addresses));
+      commands.copy(memory.slice(faults, results), staging.slice(faults, results));
+    });
   }
 
   void run(

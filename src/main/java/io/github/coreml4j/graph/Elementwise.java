@@ -193,10 +193,9 @@ public final class Elementwise {
     }
     List<long[]> known = inputs.stream().map(Value::knownInts).toList();
     return IntStream.range(0, (int) broadcast(inputs).count())
-        .mapToLong(
-            i ->
-                function.applyAsLong(
-                    known.stream().mapToLong(operand -> operand[i % operand.length]).toArray()))
+        .mapToLong(i ->
+            function.applyAsLong(
+                known.stream().mapToLong(operand -> operand[i % operand.length]).toArray()))
         .toArray();
   }
 

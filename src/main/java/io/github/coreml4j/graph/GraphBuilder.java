@@ -315,13 +315,12 @@ public final class GraphBuilder extends NodeBuilder {
   /** The inverse of {@link #inRegion}, given its node's inputs. */
   public List<Cut> cuts(Layout.Slice region, List<Value> inputs) {
     return IntStream.range(0, region.axes().size())
-        .mapToObj(
-            i ->
-                new Cut(
-                    region.axes().get(i),
-                    element(inputs.get(1), i),
-                    element(inputs.get(2), i),
-                    region.strides().get(i)))
+        .mapToObj(i ->
+            new Cut(
+                region.axes().get(i),
+                element(inputs.get(1), i),
+                element(inputs.get(2), i),
+                region.strides().get(i)))
         .filter(cut -> !takesAll(inputs.get(0), cut))
         .toList();
   }

@@ -33,11 +33,10 @@ public final class Indexing {
       }
       long[] all = inputs.get(0).knownInts();
       return Arrays.stream(inputs.get(1).knownInts())
-          .map(
-              i ->
-                  i < -all.length || i >= all.length
-                      ? Value.UNKNOWN
-                      : all[Math.floorMod(i, all.length)])
+          .map(i ->
+              i < -all.length || i >= all.length
+                  ? Value.UNKNOWN
+                  : all[Math.floorMod(i, all.length)])
           .toArray();
     }
   }

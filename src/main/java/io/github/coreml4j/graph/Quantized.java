@@ -44,11 +44,10 @@ public record Quantized(
     Quantized first = parts.get(0);
     boolean alike =
         parts.stream()
-            .allMatch(
-                part ->
-                    part.bits == first.bits
-                        && part.block == first.block
-                        && (part.zeros == null) == (first.zeros == null));
+            .allMatch(part ->
+                part.bits == first.bits
+                    && part.block == first.block
+                    && (part.zeros == null) == (first.zeros == null));
     if (!alike) {
       return null;
     }

@@ -88,14 +88,13 @@ public final class Stateful {
   public static boolean mayOverlap(Node first, Node second) {
     return first.input(0).equals(second.input(0))
         && IntStream.range(0, first.input(0).rank())
-            .allMatch(
-                axis -> {
-                  Layout.Slice.Span a = span(first, axis);
-                  Layout.Slice.Span b = span(second, axis);
-                  return a == null
-                      || b == null
-                      || (a.first() < b.first() + b.length() && b.first() < a.first() + a.length());
-                });
+            .allMatch(axis -> {
+              Layout.Slice.Span a = span(first, axis);
+              Layout.Slice.Span b = span(second, axis);
+              return a == null
+                  || b == null
+                  || (a.first() < b.first() + b.length() && b.first() < a.first() + a.length());
+            });
   }
 
   /**

@@ -71,11 +71,10 @@ final class Bands {
     Queue<Band> waiting = new ConcurrentLinkedQueue<>(bands);
     IntStream.range(0, threads)
         .parallel()
-        .forEach(
-            unused -> {
-              for (Band band = waiting.poll(); band != null; band = waiting.poll()) {
-                work.run(band.from, band.to);
-              }
-            });
+        .forEach(unused -> {
+          for (Band band = waiting.poll(); band != null; band = waiting.poll()) {
+            work.run(band.from, band.to);
+          }
+        });
   }
 }

@@ -125,14 +125,13 @@ final class Jpeg {
    */
   private static void decodeRows(Decoder decoder, int top, Bitmap result, int from, int to)
       throws IOException {
-    decoder.run(
-        reader -> {
-          ImageReadParam parameters = reader.getDefaultReadParam();
-          parameters.setSourceRegion(new Rectangle(0, from - top, result.width(), to - from));
-          parameters.setDestination(Rasters.view(result));
-          parameters.setDestinationOffset(new Point(0, from));
-          return reader.read(0, parameters);
-        });
+    decoder.run(reader -> {
+      ImageReadParam parameters = reader.getDefaultReadParam();
+      parameters.setSourceRegion(new Rectangle(0, from - top, result.width(), to - from));
+      parameters.setDestination(Rasters.view(result));
+      parameters.setDestinationOffset(new Point(0, from));
+      return reader.read(0, parameters);
+    });
   }
 
   /** Inks are stored inverted, as Photoshop began it. YCCK holds the first three as a colour. */

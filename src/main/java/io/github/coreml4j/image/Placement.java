@@ -55,12 +55,9 @@ public record Placement(Span x, Span y) {
       // Proportions within a few percent count as equal, so that rounding does not decide.
       return Collections.min(
           enumerated.choices(),
-          Comparator.<List<Integer>>comparingLong(
-                  size ->
-                      Math.round(
-                          10
-                              * distance(
-                                  (double) size.get(1) / size.get(0), (double) width / height)))
+          Comparator.<List<Integer>>comparingLong(size ->
+                  Math.round(
+                      10 * distance((double) size.get(1) / size.get(0), (double) width / height)))
               .thenComparingDouble(
                   size -> distance((double) size.get(0) * size.get(1), (double) width * height)));
     }

@@ -83,15 +83,10 @@ final class ControlFlow {
               });
       types =
           IntStream.range(0, carried)
-              .mapToObj(
-                  i ->
-                      assumed
-                          .get(i)
-                          .with(
-                              assumed
-                                  .get(i)
-                                  .shape()
-                                  .commonWith(round.outputs().get(i + 1).shape())))
+              .mapToObj(i ->
+                  assumed
+                      .get(i)
+                      .with(assumed.get(i).shape().commonWith(round.outputs().get(i + 1).shape())))
               .toList();
       if (types.equals(assumed)) {
         List<Value> operands =

@@ -193,10 +193,8 @@ final class ControlLayers {
   private List<String> changed(List<NetworkSpec.Layer> layers, Map<String, Value> blobs) {
     Map<String, Long> inside = count(namesRead(layers));
     return namesWritten(layers).stream()
-        .filter(
-            name ->
-                blobs.containsKey(name)
-                    || reads.getOrDefault(name, 0L) > inside.getOrDefault(name, 0L))
+        .filter(name ->
+            blobs.containsKey(name) || reads.getOrDefault(name, 0L) > inside.getOrDefault(name, 0L))
         .toList();
   }
 
@@ -251,10 +249,9 @@ final class ControlLayers {
 
   private static Stream<String> namesRead(List<NetworkSpec.Layer> layers) {
     return withNested(layers)
-        .flatMap(
-            layer ->
-                Stream.concat(
-                    layer.getInputList().stream(), Stream.of(layer.getLoop().getConditionVar())));
+        .flatMap(layer ->
+            Stream.concat(
+                layer.getInputList().stream(), Stream.of(layer.getLoop().getConditionVar())));
   }
 
   private static Map<String, Long> count(Stream<String> names) {

@@ -95,11 +95,10 @@ final class Convolutions {
     Value surplus =
         g.ints(
             IntStream.range(0, window.rank())
-                .map(
-                    axis ->
-                        (x.shape().get(axis + 2) - 1) * window.strides().get(axis)
-                            + window.extent(axis)
-                            - wanted[wanted.length - window.rank() + axis])
+                .map(axis ->
+                    (x.shape().get(axis + 2) - 1) * window.strides().get(axis)
+                        + window.extent(axis)
+                        - wanted[wanted.length - window.rank() + axis])
                 .toArray());
     return given == null
         ? sameCut(g, surplus)

@@ -82,10 +82,9 @@ public final class NetworkLowering {
   private static boolean isScores(ModelDescription description, Feature output) {
     return description
         .classifier()
-        .filter(
-            classifier ->
-                output.name().equals(classifier.labelOutput())
-                    || output.type() instanceof FeatureType.Dictionary)
+        .filter(classifier ->
+            output.name().equals(classifier.labelOutput())
+                || output.type() instanceof FeatureType.Dictionary)
         .isPresent();
   }
 

@@ -99,9 +99,8 @@ final class Pooling {
 
   private static boolean paddingIsSmall(Window window) {
     return IntStream.range(0, window.rank())
-        .allMatch(
-            axis ->
-                Math.max(window.padBefore().get(axis), window.padAfter().get(axis))
-                    < window.sizes().get(axis));
+        .allMatch(axis ->
+            Math.max(window.padBefore().get(axis), window.padAfter().get(axis))
+                < window.sizes().get(axis));
   }
 }

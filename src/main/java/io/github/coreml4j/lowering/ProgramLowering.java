@@ -61,12 +61,11 @@ public final class ProgramLowering {
     return IntStream.rangeClosed(FIRST_OPSET, LAST_OPSET)
         .filter(number -> name.equals("CoreML" + number))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new UnsupportedModelException(
-                    "the portable engine knows the opsets CoreML%s to CoreML%s, not %s. Convert the model for an earlier system."
-                        .formatted(FIRST_OPSET, LAST_OPSET, name),
-                    List.of(name)));
+        .orElseThrow(() ->
+            new UnsupportedModelException(
+                "the portable engine knows the opsets CoreML%s to CoreML%s, not %s. Convert the model for an earlier system."
+                    .formatted(FIRST_OPSET, LAST_OPSET, name),
+                List.of(name)));
   }
 
   private Lowered lower(MilSpec.Function function, ModelDescription description) {

@@ -89,9 +89,8 @@ final class Rearrangements {
     return g.slice(
         whole,
         IntStream.range(0, 2)
-            .mapToObj(
-                i ->
-                    new GraphBuilder.Cut(2 + i, g.element(crops.before(), i), g.element(end, i), 1))
+            .mapToObj(i ->
+                new GraphBuilder.Cut(2 + i, g.element(crops.before(), i), g.element(end, i), 1))
             .toList());
   }
 

@@ -75,10 +75,9 @@ final class Resizing {
     Shape declared = op.declaredOutput(0).shape();
     boolean inFloat64 =
         IntStream.of(-2, -1)
-            .allMatch(
-                axis ->
-                    x.shape().get(axis) != Shape.UNKNOWN
-                        && declared.get(axis) == (int) (x.shape().get(axis) * factors[axis + 2]));
+            .allMatch(axis ->
+                x.shape().get(axis) != Shape.UNKNOWN
+                    && declared.get(axis) == (int) (x.shape().get(axis) * factors[axis + 2]));
     return inFloat64 ? g.ints(declared.get(-2), declared.get(-1)) : scaled(g, x, factors);
   }
 
@@ -122,11 +121,8 @@ final class Resizing {
     long[] known = sizes.knownInts();
     return known.length == 2
         && IntStream.range(0, 2)
-            .allMatch(
-                i ->
-                    known[i] > 0
-                        && x.shape().get(i - 2) > 0
-                        && known[i] % x.shape().get(i - 2) == 0);
+            .allMatch(i ->
+                known[i] > 0 && x.shape().get(i - 2) > 0 && known[i] % x.shape().get(i - 2) == 0);
   }
 
   static Value linear(GraphBuilder g, Value x, Value sizes, Grid grid) {

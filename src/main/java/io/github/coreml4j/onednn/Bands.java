@@ -25,10 +25,9 @@ final class Bands {
   static boolean alwaysMeets(Window window) {
     return window.rank() <= 3
         && IntStream.range(0, window.rank())
-            .allMatch(
-                axis ->
-                    Math.max(window.padBefore().get(axis), window.padAfter().get(axis))
-                        < window.extent(axis));
+            .allMatch(axis ->
+                Math.max(window.padBefore().get(axis), window.padAfter().get(axis))
+                    < window.extent(axis));
   }
 
   static List<Band> cut(View x, View y, Window window, int parts) {

@@ -130,9 +130,8 @@ final class Convolutions implements Family {
     // Grouped convolutions wait for memory, so narrowing their input would only add to that.
     PanelFormat types =
         Optional.ofNullable(p.formats.reduced())
-            .filter(
-                reduced ->
-                    convolution.groups() == 1 && isOptimized(node, reduced.left(), reduced.type()))
+            .filter(reduced ->
+                convolution.groups() == 1 && isOptimized(node, reduced.left(), reduced.type()))
             .orElse(PanelFormat.exact(Type.FLOAT32, 16));
     // Each band fetches all the weights.
     int parts = filter.count() > x.count() ? p.b.threads(cost) : p.b.parts(cost);

@@ -27,22 +27,21 @@ final class Gemm {
   private static void run(
       float factor, Matrix left, char layout, Matrix right, float kept, Matrix result) {
     int status =
-        Library.alone(
-            () ->
-                dnnl.dnnl_sgemm(
-                    (byte) 'N',
-                    (byte) layout,
-                    result.rows,
-                    result.columns,
-                    left.columns,
-                    factor,
-                    left.pointer(),
-                    left.stride,
-                    right.pointer(),
-                    right.stride,
-                    kept,
-                    result.pointer(),
-                    result.stride));
+        Library.alone(() ->
+            dnnl.dnnl_sgemm(
+                (byte) 'N',
+                (byte) layout,
+                result.rows,
+                result.columns,
+                left.columns,
+                factor,
+                left.pointer(),
+                left.stride,
+                right.pointer(),
+                right.stride,
+                kept,
+                result.pointer(),
+                result.stride));
     Library.check(status, "a product over a cache");
   }
 }

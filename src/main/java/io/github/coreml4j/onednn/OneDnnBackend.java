@@ -81,11 +81,10 @@ public final class OneDnnBackend implements Backend {
 
   private static double denseCost(List<Node> nodes) {
     return nodes.stream()
-        .filter(
-            node ->
-                node.primitive() instanceof Dense.MatMul
-                    || node.primitive() instanceof Dense.Convolution
-                    || node.primitive() instanceof Dense.Attention)
+        .filter(node ->
+            node.primitive() instanceof Dense.MatMul
+                || node.primitive() instanceof Dense.Convolution
+                || node.primitive() instanceof Dense.Attention)
         .mapToDouble(Node::cost)
         .sum();
   }

@@ -49,15 +49,14 @@ record PanelFormat(Type left, Type type, int tag, int width) {
   private boolean ask(int rows, int columns) {
     Region none = Region.at(0);
     return IntStream.of(1, width)
-        .allMatch(
-            height ->
-                Kernel.isOptimized(
-                    new Kernel.Spec(
-                        new Operation.Product(),
-                        List.of(
-                            View.dense(none, left, height, rows).descriptor(),
-                            View.dense(none, Type.FLOAT32, height, columns).descriptor(),
-                            descriptor(rows, columns)),
-                        Epilogue.NONE)));
+        .allMatch(height ->
+            Kernel.isOptimized(
+                new Kernel.Spec(
+                    new Operation.Product(),
+                    List.of(
+                        View.dense(none, left, height, rows).descriptor(),
+                        View.dense(none, Type.FLOAT32, height, columns).descriptor(),
+                        descriptor(rows, columns)),
+                    Epilogue.NONE)));
   }
 }

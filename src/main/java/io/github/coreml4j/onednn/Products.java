@@ -114,13 +114,12 @@ final class Products implements Family {
         .filter(down -> parts % down == 0)
         .boxed()
         .min(
-            Comparator.comparingDouble(
-                down -> {
-                  double height = longest(rows, down, ROW_GRAIN);
-                  double width = longest(weights.columns(), parts / down, weights.format().width());
-                  // A task that takes whole rows finds them, and leaves them, in its own cache.
-                  return height * width + 4 * width + 16 * height;
-                }))
+            Comparator.comparingDouble(down -> {
+              double height = longest(rows, down, ROW_GRAIN);
+              double width = longest(weights.columns(), parts / down, weights.format().width());
+              // A task that takes whole rows finds them, and leaves them, in its own cache.
+              return height * width + 4 * width + 16 * height;
+            }))
         .orElseThrow();
   }
 

@@ -131,14 +131,13 @@ final class ProgramBuilder {
       where[i].lastStep = steps.size() - 1;
       where[i].firstStep = where[i].firstStep < 0 ? where[i].lastStep : where[i].firstStep;
     }
-    task.add(
-        (bases, member) -> {
-          long[] addresses = member.operands();
-          for (int i = 0; i < where.length; i++) {
-            addresses[i] = where[i].address(bases, member) + offsets[i];
-          }
-          work.run(member, addresses);
-        });
+    task.add((bases, member) -> {
+      long[] addresses = member.operands();
+      for (int i = 0; i < where.length; i++) {
+        addresses[i] = where[i].address(bases, member) + offsets[i];
+      }
+      work.run(member, addresses);
+    });
   }
 
   Program build(List<Shape> outputShapes, CacheSteps cacheSteps) {

@@ -116,10 +116,9 @@ final class Weights implements AutoCloseable {
         formats.forMatrix(rows, columns, constant.type().element() == ElementType.FLOAT16);
     List<Panels> slabs =
         format.slabs(rows).stream()
-            .map(
-                slab ->
-                    Panels.allocate(
-                        format, slab, columns, bytes -> Region.at(machine.weights.allocate(bytes))))
+            .map(slab ->
+                Panels.allocate(
+                    format, slab, columns, bytes -> Region.at(machine.weights.allocate(bytes))))
             .toList();
     Type staged = format.type().equals(Type.FLOAT16) ? Type.FLOAT16 : Type.FLOAT32;
     ProgramBuilder b = new ProgramBuilder(machine);

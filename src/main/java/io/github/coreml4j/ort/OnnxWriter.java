@@ -204,9 +204,8 @@ final class OnnxWriter {
       given.add(index != null ? names.getOrDefault(operand, ABSENT) : name(operand));
     }
     Side side = new Side(subgraph(source, List.of(), given), new HashMap<>());
-    inPlace.forEach(
-        (name, input) ->
-            side.overwrites().computeIfAbsent(input, unused -> new ArrayList<>()).add(name));
+    inPlace.forEach((name, input) ->
+        side.overwrites().computeIfAbsent(input, unused -> new ArrayList<>()).add(name));
     contents = outerContents;
     inPlace = outerInPlace;
     return side;
@@ -215,15 +214,14 @@ final class OnnxWriter {
   private Onnx.Graph withOverwrites(Side side, Map<Integer, Integer> counts) {
     Onnx.Graph.Builder outer = current;
     current = side.graph().toBuilder();
-    counts.forEach(
-        (input, count) -> {
-          List<String> own = side.overwrites().getOrDefault(input, List.of());
-          String latest = contents.get(input);
-          for (int i = 0; i < count; i++) {
-            latest = i < own.size() ? own.get(i) : op("Identity", latest).emit();
-            current.addOutput(likeInput(latest, input));
-          }
-        });
+    counts.forEach((input, count) -> {
+      List<String> own = side.overwrites().getOrDefault(input, List.of());
+      String latest = contents.get(input);
+      for (int i = 0; i < count; i++) {
+        latest = i < own.size() ? own.get(i) : op("Identity", latest).emit();
+        current.addOutput(likeInput(latest, input));
+      }
+    });
     Onnx.Graph written = current.build();
     current = outer;
     return written;

@@ -130,9 +130,8 @@ final class OrtRunner implements Runner {
             options == null
                 ? runWith(null)
                 : abort.during(() -> terminate(options), () -> runWith(options))) {
-      returned.forEach(
-          (name, index) ->
-              copy((OnnxTensor) result.get(name).orElseThrow(), index, outputs.get(index)));
+      returned.forEach((name, index) ->
+          copy((OnnxTensor) result.get(name).orElseThrow(), index, outputs.get(index)));
     } catch (OrtException e) {
       throw OrtFailures.of(ModelException.Stage.PREDICT, e);
     }

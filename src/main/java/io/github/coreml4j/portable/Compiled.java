@@ -43,11 +43,10 @@ record Compiled(
       // ONNX Runtime folds constants for itself.
       List<Partition> partitions =
           rewritten.stream()
-              .map(
-                  each ->
-                      backends.all().size() > 1
-                          ? Partition.of(folding.fold(each.graph(), backends.fallback()), backends)
-                          : Partition.whole(each.graph(), backends.fallback()))
+              .map(each ->
+                  backends.all().size() > 1
+                      ? Partition.of(folding.fold(each.graph(), backends.fallback()), backends)
+                      : Partition.whole(each.graph(), backends.fallback()))
               .toList();
       if (JointGraph.suits(partitions, backends.fallback())) {
         executables.addAll(
@@ -83,10 +82,8 @@ record Compiled(
     List<ViewedGraph> fused = functions.stream().map(each -> rewrite(each, true, onCpu)).toList();
     boolean agree =
         IntStream.range(0, fused.size())
-            .allMatch(
-                i ->
-                    sharers(functions, i).mapToObj(j -> fused.get(j).views()).distinct().count()
-                        == 1);
+            .allMatch(i ->
+                sharers(functions, i).mapToObj(j -> fused.get(j).views()).distinct().count() == 1);
     return agree ? fused : functions.stream().map(each -> rewrite(each, false, onCpu)).toList();
   }
 
@@ -113,17 +110,14 @@ record Compiled(
   /** Returns the only back end that uses each view, or else one that works on the host. */
   private static List<Backend> keepers(List<Partition> sharers, int views, Backends backends) {
     return IntStream.range(-views, 0)
-        .mapToObj(
-            fromEnd ->
-                sharers.stream()
-                    .flatMap(
-                        partition ->
-                            partition.pieces().stream()
-                                .filter(
-                                    piece -> piece.reads().contains(partition.inputs() + fromEnd)))
-                    .map(Partition.Piece::backend)
-                    .reduce((a, b) -> a.equals(b) ? a : backends.fallback())
-                    .orElse(backends.fallback()))
+        .mapToObj(fromEnd ->
+            sharers.stream()
+                .flatMap(partition ->
+                    partition.pieces().stream()
+                        .filter(piece -> piece.reads().contains(partition.inputs() + fromEnd)))
+                .map(Partition.Piece::backend)
+                .reduce((a, b) -> a.equals(b) ? a : backends.fallback())
+                .orElse(backends.fallback()))
         .toList();
   }
 

@@ -98,9 +98,8 @@ final class Folding implements AutoCloseable {
       runner.run(List.of(), results, Abort.NEVER);
     }
     return IntStream.range(0, outputs.size())
-        .mapToObj(
-            i ->
-                new Constant(outputs.get(i).type(), ByteSource.of(results.get(i).buffer().bytes())))
+        .mapToObj(i ->
+            new Constant(outputs.get(i).type(), ByteSource.of(results.get(i).buffer().bytes())))
         .toList();
   }
 

@@ -63,10 +63,9 @@ final class Partitioner {
       List<Turn> turns = place();
       List<Node> poor =
           turns.stream()
-              .flatMap(
-                  turn ->
-                      islands(turn.nodes()).stream()
-                          .filter(island -> !turn.backend().isWorthwhile(island)))
+              .flatMap(turn ->
+                  islands(turn.nodes()).stream()
+                      .filter(island -> !turn.backend().isWorthwhile(island)))
               .flatMap(List::stream)
               .toList();
       if (poor.isEmpty()) {

@@ -94,24 +94,23 @@ final class PipelineModel implements PortableModel {
 
   @Override
   public Call<List<Map<String, Object>>> prepareBatch(List<Map<String, Object>> rows) {
-    return Abort.call(
-        abort -> {
-          List<Map<String, Object>> results = new ArrayList<>(rows.size());
-          while (results.size() < rows.size()) {
-            int first = results.size();
-            Object[][] block = new Object[Math.min(blockRows, rows.size() - first)][];
-            Arrays.setAll(block, i -> row(rows.get(first + i)));
-            try {
-              run(block, abort);
-              for (Object[] row : block) {
-                results.add(outputs(row));
-              }
-            } catch (ModelException e) {
-              throw blame(rows, first, block.length, abort).orElse(e);
-            }
+    return Abort.call(abort -> {
+      List<Map<String, Object>> results = new ArrayList<>(rows.size());
+      while (results.size() < rows.size()) {
+        int first = results.size();
+        Object[][] block = new Object[Math.min(blockRows, rows.size() - first)][];
+        Arrays.setAll(block, i -> row(rows.get(first + i)));
+        try {
+          run(block, abort);
+          for (Object[] row : block) {
+            results.add(outputs(row));
           }
-          return results;
-        });
+        } catch (ModelException e) {
+          throw blame(rows, first, block.length, abort).orElse(e);
+        }
+      }
+      return results;
+    });
   }
 
   /** Repeats the rows of a block that failed one by one, to say which one is at fault. */
@@ -199,15 +198,14 @@ final class PipelineModel implements PortableModel {
     Map<String, Object> given = new HashMap<>();
     inputs.forEach((name, buffer) -> given.put(name, buffer.toTensor()));
     Map<String, Object> results = predict(given, null, abort);
-    results.forEach(
-        (name, result) -> {
-          try {
-            requireNonNull(outputs.get(name)).put((Tensor) result);
-          } catch (IllegalArgumentException e) {
-            throw new ModelException(
-                ModelException.Stage.OUTPUT, "output \"" + name + "\": " + e.getMessage() + ".");
-          }
-        });
+    results.forEach((name, result) -> {
+      try {
+        requireNonNull(outputs.get(name)).put((Tensor) result);
+      } catch (IllegalArgumentException e) {
+        throw new ModelException(
+            ModelException.Stage.OUTPUT, "output \"" + name + "\": " + e.getMessage() + ".");
+      }
+    });
     copies.add(inputs.size() + (long) outputs.size());
     return results;
   }

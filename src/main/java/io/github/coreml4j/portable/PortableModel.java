@@ -43,14 +43,13 @@ interface PortableModel extends EngineModel {
 
   @Override
   default Call<List<Map<String, Object>>> prepareBatch(List<Map<String, Object>> rows) {
-    return Abort.call(
-        abort -> {
-          List<Map<String, Object>> results = new ArrayList<>(rows.size());
-          for (Map<String, Object> row : rows) {
-            abort.check();
-            results.add(predict(row, null, abort));
-          }
-          return results;
-        });
+    return Abort.call(abort -> {
+      List<Map<String, Object>> results = new ArrayList<>(rows.size());
+      for (Map<String, Object> row : rows) {
+        abort.check();
+        results.add(predict(row, null, abort));
+      }
+      return results;
+    });
   }
 }

@@ -91,17 +91,14 @@ final class RecurrentModel implements PortableModel {
       return single.predict(inputs, state, abort);
     }
     Map<String, Object> widened = new HashMap<>(inputs);
-    stepShapes.forEach(
-        (name, step) -> {
-          Tensor given = tensor(inputs, name);
-          int[] shape = given.shape();
-          widened.put(
-              name,
-              given.reshape(
-                  isSequence(name, shape)
-                      ? atRank5(step, shape[0], shape[1])
-                      : atRank5(step, 1, 1)));
-        });
+    stepShapes.forEach((name, step) -> {
+      Tensor given = tensor(inputs, name);
+      int[] shape = given.shape();
+      widened.put(
+          name,
+          given.reshape(
+              isSequence(name, shape) ? atRank5(step, shape[0], shape[1]) : atRank5(step, 1, 1)));
+    });
     Map<String, Object> outputs = sequences.predict(widened, state, abort);
     outputs.replaceAll(this::asForOneStep);
     return outputs;
@@ -126,16 +123,13 @@ final class RecurrentModel implements PortableModel {
       Map<String, TensorBuffer> inputs,
       Map<String, TensorBuffer> outputs,
       @Nullable EngineState state) {
-    inputs.forEach(
-        (name, buffer) -> {
-          if (isSequence(name, buffer.shape())) {
-            throw new ModelException(
-                ModelException.Stage.INPUT,
-                "input \""
-                    + name
-                    + "\" can be bound only as one step. Pass a sequence to predict.");
-          }
-        });
+    inputs.forEach((name, buffer) -> {
+      if (isSequence(name, buffer.shape())) {
+        throw new ModelException(
+            ModelException.Stage.INPUT,
+            "input \"" + name + "\" can be bound only as one step. Pass a sequence to predict.");
+      }
+    });
     return single.bind(inputs, outputs, state);
   }
 

@@ -36,9 +36,8 @@ final class CarryingModel implements EngineModel {
 
   private CarryingModel(EngineModel inner, Map<String, String> outputsByInput) {
     ModelDescription plain = inner.description();
-    outputsByInput.forEach(
-        (input, output) ->
-            sources.put(carriable(plain.input(input), plain.output(output)), output));
+    outputsByInput.forEach((input, output) ->
+        sources.put(carriable(plain.input(input), plain.output(output)), output));
     this.inner = inner;
     this.description =
         new ModelDescription(

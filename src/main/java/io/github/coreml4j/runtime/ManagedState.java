@@ -67,11 +67,10 @@ final class ManagedState implements State {
   @Override
   public Tensor read(String name) {
     declared(name);
-    return inOrder(
-        () -> {
-          requireIntact();
-          return loaded.read(name);
-        });
+    return inOrder(() -> {
+      requireIntact();
+      return loaded.read(name);
+    });
   }
 
   @Override
@@ -79,22 +78,20 @@ final class ManagedState implements State {
     Feature feature = declared(name);
     Tensor checked =
         (Tensor) model.ask(lifetime, Stage.INPUT, () -> Inputs.convert("state", feature, value));
-    inOrder(
-        () -> {
-          requireIntact();
-          loaded.write(name, checked);
-          return checked;
-        });
+    inOrder(() -> {
+      requireIntact();
+      loaded.write(name, checked);
+      return checked;
+    });
   }
 
   @Override
   public void reset() {
-    inOrder(
-        () -> {
-          loaded.reset();
-          damaged = false;
-          return this;
-        });
+    inOrder(() -> {
+      loaded.reset();
+      damaged = false;
+      return this;
+    });
   }
 
   @Override

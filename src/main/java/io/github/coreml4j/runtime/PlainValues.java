@@ -52,13 +52,12 @@ final class PlainValues {
       throw unexpected(value);
     }
     Map<Object, Double> copy = new LinkedHashMap<>();
-    given.forEach(
-        (key, number) -> {
-          if (copy.put(scalar(type.keys(), key), (Double) scalar(FeatureType.Scalar.DOUBLE, number))
-              != null) {
-            throw new IllegalArgumentException("got the key " + key + " twice");
-          }
-        });
+    given.forEach((key, number) -> {
+      if (copy.put(scalar(type.keys(), key), (Double) scalar(FeatureType.Scalar.DOUBLE, number))
+          != null) {
+        throw new IllegalArgumentException("got the key " + key + " twice");
+      }
+    });
     return Collections.unmodifiableMap(copy);
   }
 

@@ -180,12 +180,11 @@ final class Scheduler {
       }
     }
     var unused =
-        future.whenComplete(
-            (result, error) -> {
-              timer.cancel(false);
-              future.offer(null);
-              job.ended();
-            });
+        future.whenComplete((result, error) -> {
+          timer.cancel(false);
+          future.offer(null);
+          job.ended();
+        });
     if (startHere) {
       job.start();
     }
@@ -383,15 +382,14 @@ final class Scheduler {
    * is free and no call waits for it. The step never throws.
    */
   void assist(BooleanSupplier needed, Runnable step) {
-    handOver(
-        () -> {
-          for (long now = System.nanoTime();
-              needed.getAsBoolean() && borrow(now);
-              now = System.nanoTime()) {
-            step.run();
-            giveBack(now);
-          }
-        });
+    handOver(() -> {
+      for (long now = System.nanoTime();
+          needed.getAsBoolean() && borrow(now);
+          now = System.nanoTime()) {
+        step.run();
+        giveBack(now);
+      }
+    });
   }
 
   private boolean borrow(long now) {

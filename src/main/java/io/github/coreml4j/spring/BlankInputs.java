@@ -40,11 +40,10 @@ final class BlankInputs {
   static boolean suit(ModelDescription model) {
     return model.inputs().stream()
         .map(Feature::type)
-        .allMatch(
-            type ->
-                type instanceof FeatureType.Array
-                    || type instanceof FeatureType.Picture
-                    || type == FeatureType.Scalar.DOUBLE);
+        .allMatch(type ->
+            type instanceof FeatureType.Array
+                || type instanceof FeatureType.Picture
+                || type == FeatureType.Scalar.DOUBLE);
   }
 
   private static Map<String, Object> pick(Map<String, List<?>> choices, int round) {

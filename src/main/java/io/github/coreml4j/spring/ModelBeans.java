@@ -36,14 +36,13 @@ final class ModelBeans implements ImportBeanDefinitionRegistrar {
     Binder.get(environment)
         .bind("coreml4j.models", Bindable.mapOf(String.class, ModelProperties.class), refusingTypos)
         .orElseGet(Map::of)
-        .forEach(
-            (name, properties) -> {
-              if (registry.containsBeanDefinition(name)) {
-                LOG.info("Not loading the model {}: the application has a bean of that name", name);
-              } else {
-                registry.registerBeanDefinition(name, definition(properties));
-              }
-            });
+        .forEach((name, properties) -> {
+          if (registry.containsBeanDefinition(name)) {
+            LOG.info("Not loading the model {}: the application has a bean of that name", name);
+          } else {
+            registry.registerBeanDefinition(name, definition(properties));
+          }
+        });
   }
 
   private RootBeanDefinition definition(ModelProperties properties) {

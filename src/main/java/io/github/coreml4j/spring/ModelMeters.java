@@ -38,12 +38,11 @@ public final class ModelMeters implements MeterBinder {
     if (models.isEmpty()) {
       return;
     }
-    models.forEach(
-        (name, model) ->
-            bind(
-                registry,
-                model,
-                Tags.of("model", name, "engine", model.engine().name().toLowerCase(Locale.ROOT))));
+    models.forEach((name, model) ->
+        bind(
+            registry,
+            model,
+            Tags.of("model", name, "engine", model.engine().name().toLowerCase(Locale.ROOT))));
     Gauge.builder("coreml4j.memory.native", ModelMetrics::nativeBytes)
         .description("Native memory that coreml4j itself has allocated")
         .baseUnit(BaseUnits.BYTES)

@@ -17,19 +17,18 @@ final class ModelsHealthIndicator implements HealthIndicator {
   @Override
   public Health health() {
     Health.Builder health = Health.up();
-    models.forEach(
-        (name, model) -> {
-          ModelMetrics metrics = model.metrics();
-          Map<String, Object> details = new LinkedHashMap<>();
-          details.put("engine", model.engine());
-          details.put("running", metrics.running());
-          details.put("queued", metrics.queued());
-          if (metrics.longestRunning().compareTo(model.properties().stuckAfter()) > 0) {
-            health.down();
-            details.put("stuckFor", metrics.longestRunning().toString());
-          }
-          health.withDetail(name, details);
-        });
+    models.forEach((name, model) -> {
+      ModelMetrics metrics = model.metrics();
+      Map<String, Object> details = new LinkedHashMap<>();
+      details.put("engine", model.engine());
+      details.put("running", metrics.running());
+      details.put("queued", metrics.queued());
+      if (metrics.longestRunning().compareTo(model.properties().stuckAfter()) > 0) {
+        health.down();
+        details.put("stuckFor", metrics.longestRunning().toString());
+      }
+      health.withDetail(name, details);
+    });
     return health.build();
   }
 }

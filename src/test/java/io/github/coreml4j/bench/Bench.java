@@ -35,15 +35,11 @@ public final class Bench {
     String groups = String.join(" ", arguments);
     Map<List<Trial>, List<Row>> byPeer = new LinkedHashMap<>();
     suites()
-        .forEach(
-            (suite, rows) ->
-                rows.stream()
-                    .filter(row -> row.isChosenBy(groups, suite))
-                    .forEach(
-                        row ->
-                            byPeer
-                                .computeIfAbsent(row.peers(), peers -> new ArrayList<>())
-                                .add(row)));
+        .forEach((suite, rows) ->
+            rows.stream()
+                .filter(row -> row.isChosenBy(groups, suite))
+                .forEach(row ->
+                    byPeer.computeIfAbsent(row.peers(), peers -> new ArrayList<>()).add(row)));
     if (byPeer.isEmpty()) {
       System.err.println("No row has the words \"" + groups + "\". The suites and their rows are:");
       suites()

@@ -44,11 +44,10 @@ public class EstimatorBenchmark {
       int bytes = x.bytes().remaining() / ROWS;
       return new Table(
           IntStream.range(0, ROWS)
-              .mapToObj(
-                  i ->
-                      Tensor.of(
-                          x.dataType(),
-                          x.bytes().slice(i * bytes, bytes).order(ByteOrder.nativeOrder())))
+              .mapToObj(i ->
+                  Tensor.of(
+                      x.dataType(),
+                      x.bytes().slice(i * bytes, bytes).order(ByteOrder.nativeOrder())))
               .toList(),
           (Tensor) arrays.get("y"));
     }
@@ -164,15 +163,14 @@ public class EstimatorBenchmark {
         new Trial(EstimatorBenchmark.class, method, Map.of("estimator", estimator), 1),
         IntStream.of(1, Runtime.getRuntime().availableProcessors())
             .distinct()
-            .mapToObj(
-                threads ->
-                    Map.of(
-                        "estimator",
-                        estimator,
-                        "threads",
-                        Integer.toString(threads),
-                        "rowsPerRun",
-                        Integer.toString(rowsPerRun)))
+            .mapToObj(threads ->
+                Map.of(
+                    "estimator",
+                    estimator,
+                    "threads",
+                    Integer.toString(threads),
+                    "rowsPerRun",
+                    Integer.toString(rowsPerRun)))
             .map(parameters -> new Trial(EstimatorBenchmark.class, "peerPinned", parameters, 1))
             .toList());
   }

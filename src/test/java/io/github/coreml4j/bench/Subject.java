@@ -60,15 +60,14 @@ record Subject(Path caseFolder, Path export, int step) {
    */
   void check(Collection<Tensor> answers) {
     tensors("expected")
-        .forEach(
-            (name, expected) -> {
-              double error =
-                  answers.stream()
-                      .mapToDouble(answer -> Errors.relative(answer, expected))
-                      .min()
-                      .orElseThrow();
-              requireWithin(1e-2, name, error);
-            });
+        .forEach((name, expected) -> {
+          double error =
+              answers.stream()
+                  .mapToDouble(answer -> Errors.relative(answer, expected))
+                  .min()
+                  .orElseThrow();
+          requireWithin(1e-2, name, error);
+        });
   }
 
   static void requireWithin(double tolerance, String name, double error) {

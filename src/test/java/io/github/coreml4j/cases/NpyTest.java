@@ -31,10 +31,8 @@ class NpyTest {
   static List<Path> oneToSix() throws IOException {
     try (Stream<Path> files = Files.list(FOLDER)) {
       return files
-          .filter(
-              file ->
-                  file.toString().endsWith(".npy")
-                      && !SPECIAL.contains(file.getFileName().toString()))
+          .filter(file ->
+              file.toString().endsWith(".npy") && !SPECIAL.contains(file.getFileName().toString()))
           .sorted()
           .toList();
     }

@@ -59,14 +59,13 @@ class ConformanceTest {
 
     Set<String> found = new TreeSet<>();
     List<String> unexpected = new ArrayList<>();
-    failures.forEach(
-        (name, failure) -> {
-          String line = (failure.get("refused").getAsBoolean() ? "refused " : "differs ") + name;
-          found.add(line);
-          if (!listed.contains(line)) {
-            unexpected.add(line + ": " + failure.get("reason").getAsString());
-          }
-        });
+    failures.forEach((name, failure) -> {
+      String line = (failure.get("refused").getAsBoolean() ? "refused " : "differs ") + name;
+      found.add(line);
+      if (!listed.contains(line)) {
+        unexpected.add(line + ": " + failure.get("reason").getAsString());
+      }
+    });
     listed.removeAll(found);
     assertThat(unexpected).as("failures that %s does not list", list).isEmpty();
     assertThat(listed).as("lines to delete from %s", list).isEmpty();

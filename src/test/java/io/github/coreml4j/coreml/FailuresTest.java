@@ -39,19 +39,16 @@ class FailuresTest {
   @Test
   void anErrorKeepsItsDomainCodeAndCauses() {
     assertThat(failuresOfEveryRoute(Fault.RETURNS_ERRORS))
-        .allSatisfy(
-            failure -> {
-              String text =
-                  "The stand-in was told to fail. Caused by: The device is busy. (com.apple.appleneuralengine 8)";
-              assertThat(failure.stage()).isEqualTo(Stage.PREDICT);
-              assertThat(failure.nativeError())
-                  .contains(new ModelException.NativeError("com.apple.CoreML", 3, text));
-              assertThat(failure)
-                  .hasMessageStartingWith(
-                      "model.mlmodel: Core ML could not predict: "
-                          + text
-                          + " [com.apple.CoreML 3]");
-            });
+        .allSatisfy(failure -> {
+          String text =
+              "The stand-in was told to fail. Caused by: The device is busy. (com.apple.appleneuralengine 8)";
+          assertThat(failure.stage()).isEqualTo(Stage.PREDICT);
+          assertThat(failure.nativeError())
+              .contains(new ModelException.NativeError("com.apple.CoreML", 3, text));
+          assertThat(failure)
+              .hasMessageStartingWith(
+                  "model.mlmodel: Core ML could not predict: " + text + " [com.apple.CoreML 3]");
+        });
   }
 
   @ParameterizedTest
@@ -73,11 +70,10 @@ class FailuresTest {
   @Test
   void anUnknownElementTypeIsNeverGuessed() {
     assertThat(failuresOfEveryRoute(Fault.UNKNOWN_TYPE, Fault.IGNORES_BACKINGS))
-        .allSatisfy(
-            failure -> {
-              assertThat(failure.stage()).isEqualTo(Stage.OUTPUT);
-              assertThat(failure).hasMessageContaining("\"y\" the unknown element type 196640");
-            });
+        .allSatisfy(failure -> {
+          assertThat(failure.stage()).isEqualTo(Stage.OUTPUT);
+          assertThat(failure).hasMessageContaining("\"y\" the unknown element type 196640");
+        });
   }
 
   /** Also checks that the model and the binding work again afterwards. */
@@ -112,13 +108,11 @@ class FailuresTest {
               "compile", () -> Model.load(file, options().build()),
               "load", () -> load(TestModels.echo()),
               "plan", model::computePlan)
-          .forEach(
-              (action, attempt) -> {
-                ModelException failure = failureOf(attempt);
-                assertThat(failure.stage()).isEqualTo(Stage.LOAD);
-                assertThat(failure)
-                    .hasMessageContaining("Core ML could not " + action + " the model");
-              });
+          .forEach((action, attempt) -> {
+            ModelException failure = failureOf(attempt);
+            assertThat(failure.stage()).isEqualTo(Stage.LOAD);
+            assertThat(failure).hasMessageContaining("Core ML could not " + action + " the model");
+          });
     }
   }
 

@@ -216,9 +216,8 @@ class LoadingTest {
     Function<List<Feature>, Object> known =
         features ->
             features.stream()
-                .map(
-                    feature ->
-                        List.of(feature.name(), feature.type().toString(), feature.optional()))
+                .map(feature ->
+                    List.of(feature.name(), feature.type().toString(), feature.optional()))
                 .collect(Collectors.toSet());
     return List.of(
         known.apply(description.inputs()),

@@ -39,11 +39,8 @@ class PlanTest {
       assertThat(steps)
           .filteredOn(step -> step.type().equals("const"))
           .hasSize(2)
-          .allMatch(
-              step ->
-                  step.preferred().isEmpty()
-                      && step.supported().isEmpty()
-                      && step.cost().isEmpty());
+          .allMatch(step ->
+              step.preferred().isEmpty() && step.supported().isEmpty() && step.cost().isEmpty());
     }
   }
 

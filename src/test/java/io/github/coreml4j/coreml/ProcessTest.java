@@ -53,11 +53,10 @@ class ProcessTest {
       assertThat(underWay.await(20, SECONDS)).isTrue();
       Runtime.getRuntime()
           .addShutdownHook(
-              new Thread(
-                  () -> {
-                    assertThat(await(model.predict(ROW)).tensor("y")).isEqualTo(SIX_INLINE);
-                    System.out.println("predicted in a shutdown hook");
-                  }));
+              new Thread(() -> {
+                assertThat(await(model.predict(ROW)).tensor("y")).isEqualTo(SIX_INLINE);
+                System.out.println("predicted in a shutdown hook");
+              }));
       if (how[0].equals("exit")) {
         System.exit(0);
       }
@@ -109,10 +108,9 @@ class ProcessTest {
         new TwoLoaders().run();
         second.run();
       }
-      Fixtures.collectUntil(
-          () ->
-              Thread.getAllStackTraces().keySet().stream()
-                  .noneMatch(thread -> thread.getName().matches("coreml4j.*|Cleaner.*")));
+      Fixtures.collectUntil(() ->
+          Thread.getAllStackTraces().keySet().stream()
+              .noneMatch(thread -> thread.getName().matches("coreml4j.*|Cleaner.*")));
     }
 
     @Override
@@ -161,12 +159,11 @@ class ProcessTest {
     List<String> mac = List.of("-Dos.name=Mac OS X", "-Dorg.bytedeco.javacpp.platform=macosx-ppc");
     assertThat(Finished.outputOf(Finished.java(mac, LoadsTwice.class)).lines())
         .hasSize(2)
-        .allSatisfy(
-            message ->
-                assertThat(message)
-                    .contains(
-                        "Add the dependency io.github.coreml4j:coreml4j-platform",
-                        "classifier macosx-ppc"));
+        .allSatisfy(message ->
+            assertThat(message)
+                .contains(
+                    "Add the dependency io.github.coreml4j:coreml4j-platform",
+                    "classifier macosx-ppc"));
   }
 
   @Test

@@ -84,11 +84,8 @@ final class TestModels {
             "text", "stringType: ''",
             "byWord", "dictionaryType { stringKeyType: '' }",
             "words", "sequenceType { stringType: '' }")
-        .forEach(
-            (name, type) ->
-                features
-                    .append(feature("input", name, type))
-                    .append(feature("output", name, type)));
+        .forEach((name, type) ->
+            features.append(feature("input", name, type)).append(feature("output", name, type)));
     return model(features.toString(), IDENTITY, ByteString.EMPTY).toByteArray();
   }
 

@@ -49,10 +49,8 @@ class ThreadsTest {
     try (Model model = load("inline")) {
       CompletableFuture<Boolean> onHandlerThread =
           held(model, 1)
-              .thenApply(
-                  answer ->
-                      StandIn.ownsThread()
-                          && Thread.currentThread().getContextClassLoader() != null);
+              .thenApply(answer ->
+                  StandIn.ownsThread() && Thread.currentThread().getContextClassLoader() != null);
       StandIn.settle();
       assertThat(await(onHandlerThread)).isTrue();
     }
@@ -64,13 +62,11 @@ class ThreadsTest {
       CompletableFuture<Prediction> first = held(model, 1);
       StandIn.misbehave(Fault.SERIAL_HANDLERS);
       CompletableFuture<Tensor> nested =
-          first.thenApply(
-              answer -> {
-                assertThat(StandIn.ownsThread()).isTrue();
-                assertThat(await(callers.submit(() -> await(model.predict(ROW)))))
-                    .isEqualTo(answer);
-                return await(model.predict(ROW)).tensor("y");
-              });
+          first.thenApply(answer -> {
+            assertThat(StandIn.ownsThread()).isTrue();
+            assertThat(await(callers.submit(() -> await(model.predict(ROW))))).isEqualTo(answer);
+            return await(model.predict(ROW)).tensor("y");
+          });
       StandIn.settle();
       assertThat(await(nested)).isEqualTo(SIX_INLINE);
     }
@@ -110,10 +106,9 @@ class ThreadsTest {
       StandIn.misbehave(Fault.NEVER_ANSWERS);
       List<Future<cml_error>> calls =
           Stream.of(first, second)
-              .map(
-                  rows ->
-                      callers.submit(
-                          () -> cml_prediction_run_batch(model.handle, rows.inputs, rows.outputs)))
+              .map(rows ->
+                  callers.submit(
+                      () -> cml_prediction_run_batch(model.handle, rows.inputs, rows.outputs)))
               .toList();
       StandIn.awaitHeld(2);
       StandIn.settle();
@@ -129,12 +124,9 @@ class ThreadsTest {
     try (Model model = load("inline")) {
       StandIn.misbehave(fault);
       IntStream.range(0, 6)
-          .mapToObj(
-              caller ->
-                  callers.submit(
-                      () ->
-                          IntStream.range(0, 150)
-                              .forEach(i -> predictOwnNumber(model, caller * 1000 + i))))
+          .mapToObj(caller ->
+              callers.submit(() ->
+                  IntStream.range(0, 150).forEach(i -> predictOwnNumber(model, caller * 1000 + i))))
           .toList()
           .forEach(TestModels::await);
       assertThat(model.metrics().succeeded()).isEqualTo(900);

@@ -324,13 +324,12 @@ public abstract class EngineContract extends PartsContract {
         stages.add(
             model
                 .predict(rows(1, i))
-                .thenRun(
-                    () -> {
-                      reached.countDown();
-                      if (!Thread.currentThread().equals(caller)) {
-                        await(released);
-                      }
-                    }));
+                .thenRun(() -> {
+                  reached.countDown();
+                  if (!Thread.currentThread().equals(caller)) {
+                    await(released);
+                  }
+                }));
       }
 
       assertThat(await(model.predict(rows(1, 1))).number("total")).isEqualTo(3);

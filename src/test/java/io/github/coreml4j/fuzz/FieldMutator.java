@@ -22,28 +22,26 @@ final class FieldMutator {
   private final Map<FieldDescriptor, List<Object>> known = new HashMap<>();
 
   FieldMutator(List<ModelSpec.Model> seeds) {
-    seeds.forEach(
-        seed ->
-            visit(
-                seed,
-                null,
-                site -> known.computeIfAbsent(site.field, f -> new ArrayList<>()).add(site.value)));
+    seeds.forEach(seed ->
+        visit(
+            seed,
+            null,
+            site -> known.computeIfAbsent(site.field, f -> new ArrayList<>()).add(site.value)));
   }
 
   private static void visit(Message message, @Nullable Site parent, Consumer<Site> visitor) {
     message
         .getAllFields()
-        .forEach(
-            (field, held) -> {
-              List<?> values = field.isRepeated() ? (List<?>) held : List.of(held);
-              for (int i = 0; i < values.size(); i++) {
-                Site site = new Site(parent, field, i, values.get(i));
-                visitor.accept(site);
-                if (site.value instanceof Message child) {
-                  visit(child, site, visitor);
-                }
-              }
-            });
+        .forEach((field, held) -> {
+          List<?> values = field.isRepeated() ? (List<?>) held : List.of(held);
+          for (int i = 0; i < values.size(); i++) {
+            Site site = new Site(parent, field, i, values.get(i));
+            visitor.accept(site);
+            if (site.value instanceof Message child) {
+              visit(child, site, visitor);
+            }
+          }
+        });
   }
 
   /** Every field has the same chance, however many values it has. Numbers have four times that. */
@@ -51,9 +49,8 @@ final class FieldMutator {
     Map<FieldDescriptor, List<Site>> sites = new LinkedHashMap<>();
     visit(model, null, site -> sites.computeIfAbsent(site.field, f -> new ArrayList<>()).add(site));
     List<List<Site>> fields = new ArrayList<>();
-    sites.forEach(
-        (field, own) ->
-            fields.addAll(Collections.nCopies(own.get(0).value instanceof Number ? 4 : 1, own)));
+    sites.forEach((field, own) ->
+        fields.addAll(Collections.nCopies(own.get(0).value instanceof Number ? 4 : 1, own)));
     if (fields.isEmpty()) {
       return model;
     }

@@ -157,10 +157,8 @@ class LimitsTest {
 
   @Test
   void aSizeThatTheModelStatesIsRefusedAtLoad() {
-    assertPastTheLimit(
-        () ->
-            TextNetworks.load(
-                "layers { output: 'y' fillStatic { targetShape: [40000, 0, 40000] } }"));
+    assertPastTheLimit(() ->
+        TextNetworks.load("layers { output: 'y' fillStatic { targetShape: [40000, 0, 40000] } }"));
   }
 
   @Test

@@ -95,13 +95,12 @@ public final class Parsers {
     for (Seed seed : seeds) {
       ModelOptions options = seed.options(OPTIONS);
       seed.files()
-          .forEach(
-              (file, old) ->
-                  all.add(
-                      new Sample(
-                          file.getFileName().toString(),
-                          old,
-                          contents -> seed.loadWith(file, contents, options).close())));
+          .forEach((file, old) ->
+              all.add(
+                  new Sample(
+                      file.getFileName().toString(),
+                      old,
+                      contents -> seed.loadWith(file, contents, options).close())));
       all.add(
           values(
               seed.inputs(),

@@ -89,12 +89,11 @@ public final class Programs {
 
   private MilSpec.Operation.Builder operation(String type, Map<String, String> inputs) {
     MilSpec.Operation.Builder op = block.addOperationsBuilder().setType(type);
-    inputs.forEach(
-        (parameter, name) -> {
-          MilSpec.Argument.Builder argument = MilSpec.Argument.newBuilder();
-          argument.addArgumentsBuilder().setName(name);
-          op.putInputs(parameter, argument.build());
-        });
+    inputs.forEach((parameter, name) -> {
+      MilSpec.Argument.Builder argument = MilSpec.Argument.newBuilder();
+      argument.addArgumentsBuilder().setName(name);
+      op.putInputs(parameter, argument.build());
+    });
     return op;
   }
 

@@ -86,11 +86,10 @@ final class Pruning {
             .flatMap(argument -> argument.getArgumentsList().stream())
             .map(MilSpec.Argument.Binding::getName),
         op.getBlocksList().stream()
-            .flatMap(
-                block ->
-                    Stream.concat(
-                        block.getOutputsList().stream(),
-                        block.getOperationsList().stream().flatMap(Pruning::operands))));
+            .flatMap(block ->
+                Stream.concat(
+                    block.getOutputsList().stream(),
+                    block.getOperationsList().stream().flatMap(Pruning::operands))));
   }
 
   private static <T> List<T> keep(

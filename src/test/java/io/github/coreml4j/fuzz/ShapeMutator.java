@@ -64,9 +64,8 @@ final class ShapeMutator {
       op.getBlocksBuilderList().forEach(ShapeMutator::forgetShapes);
       op.getOutputsBuilderList().stream()
           .filter(output -> output.getType().hasTensorType() && !op.getType().equals("const"))
-          .flatMap(
-              out ->
-                  out.getTypeBuilder().getTensorTypeBuilder().getDimensionsBuilderList().stream())
+          .flatMap(out ->
+              out.getTypeBuilder().getTensorTypeBuilder().getDimensionsBuilderList().stream())
           .forEach(MilSpec.Dimension.Builder::getUnknownBuilder);
     }
   }

@@ -170,17 +170,14 @@ class GpuBackendTest {
       List<Long> used = new ArrayList<>();
       List<Graph> functions =
           Stream.of("prompt", "decode")
-              .map(
-                  name ->
-                      ProgramLowering.lower(file, file.specification(), Optional.of(name)).graph())
+              .map(name ->
+                  ProgramLowering.lower(file, file.specification(), Optional.of(name)).graph())
               .toList();
       for (Graph function : functions) {
         List<Node> products =
             function.nodes().stream()
-                .filter(
-                    node ->
-                        node.primitive() instanceof Dense.MatMul
-                            && node.input(1).constant() != null)
+                .filter(node ->
+                    node.primitive() instanceof Dense.MatMul && node.input(1).constant() != null)
                 .toList();
         GraphBuilder g = new GraphBuilder();
         Function<Value, Value> layer =

@@ -40,11 +40,10 @@ final class Guarded {
     }
     schedule
         .constants()
-        .forEach(
-            (region, constant) ->
-                constant
-                    .bytes()
-                    .read(0, addresses.apply(region).slice(0, constant.bytes().size()).bytes()));
+        .forEach((region, constant) ->
+            constant
+                .bytes()
+                .read(0, addresses.apply(region).slice(0, constant.bytes().size()).bytes()));
     ByteBuffer faults = addresses.apply(schedule.faults()).bytes();
     faults.put(0, new byte[faults.capacity()]);
 

@@ -24,10 +24,10 @@ class SizesTest {
 
   private static String row(int width) {
     return """
-        type { tensorType { dataType: FLOAT32 rank: 4 dimensions: [
-          { constant { size: 1 } }, { constant { size: 1 } }, { constant { size: 1 } },
-          { constant { size: %s } } ] } }
-        """
+    type { tensorType { dataType: FLOAT32 rank: 4 dimensions: [
+      { constant { size: 1 } }, { constant { size: 1 } }, { constant { size: 1 } },
+      { constant { size: %s } } ] } }
+    """
         .formatted(width);
   }
 

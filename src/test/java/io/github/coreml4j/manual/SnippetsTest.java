@@ -82,13 +82,12 @@ class SnippetsTest {
                 .getTask(null, null, found, List.of("-proc:none"), null, snippets));
     return found.getDiagnostics().stream()
         .filter(one -> one.getKind() == Diagnostic.Kind.ERROR)
-        .map(
-            one ->
-                "%s:%s: %s"
-                    .formatted(
-                        one.getSource() instanceof Snippet snippet ? snippet.page : "",
-                        one.getLineNumber(),
-                        one.getMessage(Locale.ROOT)))
+        .map(one ->
+            "%s:%s: %s"
+                .formatted(
+                    one.getSource() instanceof Snippet snippet ? snippet.page : "",
+                    one.getLineNumber(),
+                    one.getMessage(Locale.ROOT)))
         .toList();
   }
 

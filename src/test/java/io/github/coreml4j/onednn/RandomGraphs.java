@@ -124,10 +124,9 @@ final class RandomGraphs {
     Window window = bare.padded(padding.get(), padding.get());
     boolean fits =
         IntStream.range(0, rank)
-            .allMatch(
-                i ->
-                    x.shape().get(i + 2) + window.padBefore().get(i) + window.padAfter().get(i)
-                        >= window.extent(i));
+            .allMatch(i ->
+                x.shape().get(i + 2) + window.padBefore().get(i) + window.padAfter().get(i)
+                    >= window.extent(i));
     return fits ? window : window(x, dilated);
   }
 

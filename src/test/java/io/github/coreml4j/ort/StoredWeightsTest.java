@@ -68,10 +68,8 @@ class StoredWeightsTest {
           new HashMap<>(Cli.read(folder.resolve("inputs-1.npz"), List.of()));
       Prediction got = model.predictBlocking(inputs);
       Cli.read(folder.resolve("expected-1.npz"), List.of())
-          .forEach(
-              (output, expected) ->
-                  assertThat(Errors.relative(got.tensor(output), (Tensor) expected))
-                      .isLessThan(2e-2));
+          .forEach((output, expected) ->
+              assertThat(Errors.relative(got.tensor(output), (Tensor) expected)).isLessThan(2e-2));
 
       inputs.put("rows", new int[][] {{0, 5, 0}});
       assertThatThrownBy(() -> model.predictBlocking(inputs)).hasMessageContaining("bounds");

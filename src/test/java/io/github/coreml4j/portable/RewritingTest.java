@@ -98,10 +98,9 @@ class RewritingTest {
               // The mask goes to the two layers, and nothing asks for its shape.
               assertThat(part.inputs())
                   .filteredOn(x -> x.rank() == 4)
-                  .allMatch(
-                      x ->
-                          x.shape().isKnown()
-                              || (steering.isPerStep(x) && new Links(part).uses(x) == 2));
+                  .allMatch(x ->
+                      x.shape().isKnown()
+                          || (steering.isPerStep(x) && new Links(part).uses(x) == 2));
             }
           }
         });

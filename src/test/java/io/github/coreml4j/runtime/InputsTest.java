@@ -102,11 +102,10 @@ class InputsTest {
             "not aligned", direct.slice(1, 64).order(ByteOrder.nativeOrder()),
             "nativeOrder", ByteBuffer.allocateDirect(64));
 
-    faults.forEach(
-        (words, buffer) ->
-            assertThatThrownBy(() -> PERCEPTRON.binding().inputBuffer("x", buffer).bind())
-                .isInstanceOf(ModelException.class)
-                .hasMessageContainingAll("input \"x\"", words));
+    faults.forEach((words, buffer) ->
+        assertThatThrownBy(() -> PERCEPTRON.binding().inputBuffer("x", buffer).bind())
+            .isInstanceOf(ModelException.class)
+            .hasMessageContainingAll("input \"x\"", words));
     ByteBuffer readOnly = direct.slice(0, 16).asReadOnlyBuffer().order(ByteOrder.nativeOrder());
     assertThatThrownBy(() -> PERCEPTRON.binding().outputBuffer("y", readOnly).bind())
         .hasMessageContaining("read-only");

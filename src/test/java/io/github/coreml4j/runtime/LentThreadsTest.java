@@ -104,16 +104,15 @@ class LentThreadsTest {
     CompletableFuture<Boolean> both = new CompletableFuture<>();
     Function<List<Integer>, Call<List<Integer>>> prepare =
         rows ->
-            Abort.call(
-                abort -> {
-                  if (entered.incrementAndGet() == 2) {
-                    both.complete(true);
-                  }
-                  await(released);
-                  abort.check();
-                  computed.incrementAndGet();
-                  return rows;
-                });
+            Abort.call(abort -> {
+              if (entered.incrementAndGet() == 2) {
+                both.complete(true);
+              }
+              await(released);
+              abort.check();
+              computed.incrementAndGet();
+              return rows;
+            });
     CompletableFuture<List<Integer>> batch = submit(new SharedBatch<>(ROWS, prepare, 2, scheduler));
     await(both);
     return batch;

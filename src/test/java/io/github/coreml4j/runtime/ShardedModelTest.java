@@ -39,9 +39,8 @@ class ShardedModelTest {
         @Override
         public void start(Completion<Object> completion) {
           var unused =
-              aborted.thenRun(
-                  () ->
-                      completion.fail(new ModelException(ModelException.Stage.PREDICT, "aborted")));
+              aborted.thenRun(() ->
+                  completion.fail(new ModelException(ModelException.Stage.PREDICT, "aborted")));
           stuck.release();
         }
 

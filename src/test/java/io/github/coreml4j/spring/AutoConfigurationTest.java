@@ -50,21 +50,19 @@ class AutoConfigurationTest {
         .withPropertyValues(
             "coreml4j.models.other.location=classpath:fixtures/classifier/model.mlpackage")
         .withBean(Service.class)
-        .run(
-            context -> {
-              Service service = context.getBean(Service.class);
-              assertThat(service.first().description().function()).isEqualTo("add_one");
-              assertThat(service.second().description().classifier()).isPresent();
-            });
+        .run(context -> {
+          Service service = context.getBean(Service.class);
+          assertThat(service.first().description().function()).isEqualTo("add_one");
+          assertThat(service.second().description().classifier()).isPresent();
+        });
   }
 
   @Test
   void anApplicationsOwnBeanWins() {
     Contexts.at("absent.mlmodel")
         .withBean("net", Model.class, () -> Model.load(Fixtures.model("functions")))
-        .run(
-            context ->
-                assertThat(context).hasSingleBean(Model.class).doesNotHaveBean(ServedModel.class));
+        .run(context ->
+            assertThat(context).hasSingleBean(Model.class).doesNotHaveBean(ServedModel.class));
   }
 
   @Test
@@ -77,12 +75,11 @@ class AutoConfigurationTest {
     Contexts.of("functions")
         .withClassLoader(
             new FilteredClassLoader("io.micrometer", "org.springframework.boot.health"))
-        .run(
-            context ->
-                assertThat(context)
-                    .hasBean("net")
-                    .doesNotHaveBean("modelsHealthIndicator")
-                    .doesNotHaveBean("modelMeters"));
+        .run(context ->
+            assertThat(context)
+                .hasBean("net")
+                .doesNotHaveBean("modelsHealthIndicator")
+                .doesNotHaveBean("modelMeters"));
     Contexts.of("functions")
         .withPropertyValues("management.health.models.enabled=false")
         .run(context -> assertThat(context).doesNotHaveBean(HealthIndicator.class));
@@ -111,10 +108,9 @@ class AutoConfigurationTest {
         new URLClassLoader(new URL[] {jar.toUri().toURL()}, getClass().getClassLoader())) {
       Contexts.at("classpath:" + name)
           .withClassLoader(loader)
-          .run(
-              context ->
-                  assertThat(context.getBean(Model.class).description())
-                      .isEqualTo(Model.describe(Fixtures.model(fixture), ModelOptions.defaults())));
+          .run(context ->
+              assertThat(context.getBean(Model.class).description())
+                  .isEqualTo(Model.describe(Fixtures.model(fixture), ModelOptions.defaults())));
       Path copy;
       try (ModelLocation location =
           new ModelLocation("classpath:" + name, new DefaultResourceLoader(loader))) {
@@ -135,14 +131,13 @@ class AutoConfigurationTest {
   void eachEnumeratedShapeIsWarmedUpButNotCounted(
       String fixture, boolean warmUp, long predictions) {
     Contexts.of(fixture, "warm-up=" + warmUp)
-        .run(
-            context -> {
-              ServedModel model = context.getBean(ServedModel.class);
-              assertThat(model.withCurrent(version -> version.model.metrics()).succeeded())
-                  .isEqualTo(predictions);
-              assertThat(model.metrics().succeeded()).isZero();
-              assertThat(model.metrics().totalLatency()).isZero();
-            });
+        .run(context -> {
+          ServedModel model = context.getBean(ServedModel.class);
+          assertThat(model.withCurrent(version -> version.model.metrics()).succeeded())
+              .isEqualTo(predictions);
+          assertThat(model.metrics().succeeded()).isZero();
+          assertThat(model.metrics().totalLatency()).isZero();
+        });
   }
 
   @Test
@@ -164,95 +159,88 @@ class AutoConfigurationTest {
         Stream<Path> files = Files.walk(zip.getPath("/"), 2)) {
       assertThat(files.filter(file -> file.toString().endsWith(".mlmodel")))
           .isNotEmpty()
-          .allSatisfy(
-              file ->
-                  Contexts.at(file.toUri(), "engine=portable")
-                      .run(context -> assertThat(context).hasNotFailed()));
+          .allSatisfy(file ->
+              Contexts.at(file.toUri(), "engine=portable")
+                  .run(context -> assertThat(context).hasNotFailed()));
     }
   }
 
   @Test
   void healthIsDownWhileAPredictionIsStuck() {
     Contexts.of("slow", "engine=portable", "stuck-after=20ms")
-        .run(
-            context -> {
-              HealthIndicator indicator = context.getBean(HealthIndicator.class);
-              assertThat(indicator.health().getStatus()).isEqualTo(Status.UP);
+        .run(context -> {
+          HealthIndicator indicator = context.getBean(HealthIndicator.class);
+          assertThat(indicator.health().getStatus()).isEqualTo(Status.UP);
 
-              CompletableFuture<Prediction> stuck =
-                  context.getBean(Model.class).predict(slowInputs(2048));
-              until(() -> indicator.health().getStatus().equals(Status.DOWN));
-              assertThat(indicator.health().getDetails().get("net"))
-                  .asString()
-                  .contains("stuckFor");
+          CompletableFuture<Prediction> stuck =
+              context.getBean(Model.class).predict(slowInputs(2048));
+          until(() -> indicator.health().getStatus().equals(Status.DOWN));
+          assertThat(indicator.health().getDetails().get("net")).asString().contains("stuckFor");
 
-              stuck.cancel(false);
-              until(() -> indicator.health().getStatus().equals(Status.UP));
-            });
+          stuck.cancel(false);
+          until(() -> indicator.health().getStatus().equals(Status.UP));
+        });
   }
 
   @Test
   void metersFollowTheModel() {
     Contexts.of("slow", "engine=portable", "threads=1", "max-queued-bytes=1B")
-        .run(
-            context -> {
-              MeterRegistry registry = new SimpleMeterRegistry();
-              context.getBean(MeterBinder.class).bindTo(registry);
-              Model model = context.getBean(Model.class);
-              Duration latency = model.predictBlocking(slowInputs(4)).latency();
-              CompletableFuture<Prediction> running = model.predict(slowInputs(2048));
-              until(() -> registry.get("coreml4j.running").gauge().value() == 1);
-              CompletableFuture<Prediction> queued = model.predict(slowInputs(4));
-              assertThat(Fixtures.failure(model.predict(slowInputs(4))))
-                  .isInstanceOf(ModelOverloadedException.class);
+        .run(context -> {
+          MeterRegistry registry = new SimpleMeterRegistry();
+          context.getBean(MeterBinder.class).bindTo(registry);
+          Model model = context.getBean(Model.class);
+          Duration latency = model.predictBlocking(slowInputs(4)).latency();
+          CompletableFuture<Prediction> running = model.predict(slowInputs(2048));
+          until(() -> registry.get("coreml4j.running").gauge().value() == 1);
+          CompletableFuture<Prediction> queued = model.predict(slowInputs(4));
+          assertThat(Fixtures.failure(model.predict(slowInputs(4))))
+              .isInstanceOf(ModelOverloadedException.class);
 
-              var timer =
-                  registry
-                      .get("coreml4j.latency")
-                      .tags("model", "net", "engine", "portable")
-                      .functionTimer();
-              assertThat(timer.count()).isOne();
-              assertThat(timer.totalTime(TimeUnit.NANOSECONDS))
-                  .isBetween(1.0, (double) latency.toNanos());
-              assertThat(registry.get("coreml4j.queue.depth").gauge().value()).isOne();
-              assertThat(registry.get("coreml4j.queue.size").gauge().value()).isPositive();
-              assertThat(registry.get("coreml4j.running.longest").timeGauge().value()).isPositive();
-              assertThat(registry.get("coreml4j.rejections").functionCounter().count()).isOne();
-              assertThat(registry.get("coreml4j.failures").functionCounter().count()).isZero();
-              assertThat(registry.get("coreml4j.copies").functionCounter().count()).isZero();
-              assertThat(registry.get("coreml4j.memory.resident").gauge().value())
-                  .isGreaterThan(registry.get("coreml4j.memory.native").gauge().value());
-              running.cancel(false);
-              Fixtures.await(queued);
-            });
+          var timer =
+              registry
+                  .get("coreml4j.latency")
+                  .tags("model", "net", "engine", "portable")
+                  .functionTimer();
+          assertThat(timer.count()).isOne();
+          assertThat(timer.totalTime(TimeUnit.NANOSECONDS))
+              .isBetween(1.0, (double) latency.toNanos());
+          assertThat(registry.get("coreml4j.queue.depth").gauge().value()).isOne();
+          assertThat(registry.get("coreml4j.queue.size").gauge().value()).isPositive();
+          assertThat(registry.get("coreml4j.running.longest").timeGauge().value()).isPositive();
+          assertThat(registry.get("coreml4j.rejections").functionCounter().count()).isOne();
+          assertThat(registry.get("coreml4j.failures").functionCounter().count()).isZero();
+          assertThat(registry.get("coreml4j.copies").functionCounter().count()).isZero();
+          assertThat(registry.get("coreml4j.memory.resident").gauge().value())
+              .isGreaterThan(registry.get("coreml4j.memory.native").gauge().value());
+          running.cancel(false);
+          Fixtures.await(queued);
+        });
   }
 
   @Test
   void shutdownWaitsForAcceptedPredictions() {
     Contexts.of("slow", "engine=portable")
-        .run(
-            context -> {
-              Model model = context.getBean(Model.class);
-              List<CompletableFuture<Prediction>> accepted =
-                  Stream.generate(() -> model.predict(slowInputs(128))).limit(20).toList();
-              context.close();
+        .run(context -> {
+          Model model = context.getBean(Model.class);
+          List<CompletableFuture<Prediction>> accepted =
+              Stream.generate(() -> model.predict(slowInputs(128))).limit(20).toList();
+          context.close();
 
-              assertThat(accepted).allSatisfy(future -> assertThat(future).isCompleted());
-              assertThat(Fixtures.failure(model.predict(slowInputs(1))))
-                  .isInstanceOf(ModelClosedException.class);
-            });
+          assertThat(accepted).allSatisfy(future -> assertThat(future).isCompleted());
+          assertThat(Fixtures.failure(model.predict(slowInputs(1))))
+              .isInstanceOf(ModelClosedException.class);
+        });
   }
 
   @Test
   void shutdownGivesUpAfterTheDrainTimeout() {
     Contexts.of("slow", "engine=portable", "drain-timeout=10ms")
-        .run(
-            context -> {
-              CompletableFuture<Prediction> stuck =
-                  context.getBean(Model.class).predict(slowInputs(2048));
-              context.close();
+        .run(context -> {
+          CompletableFuture<Prediction> stuck =
+              context.getBean(Model.class).predict(slowInputs(2048));
+          context.close();
 
-              assertThat(stuck.cancel(false)).as("still running").isTrue();
-            });
+          assertThat(stuck.cancel(false)).as("still running").isTrue();
+        });
   }
 }

@@ -44,26 +44,19 @@ class PropertiesTest {
   })
   void aPropertySetsItsOption(String property, String option, String expected) {
     Contexts.of("functions", "engine=portable", property)
-        .run(
-            context -> {
-              ModelOptions options = context.getBean(ServedModel.class).properties().options();
-              assertThat(ModelOptions.class.getMethod(option).invoke(options))
-                  .hasToString(expected);
-            });
+        .run(context -> {
+          ModelOptions options = context.getBean(ServedModel.class).properties().options();
+          assertThat(ModelOptions.class.getMethod(option).invoke(options)).hasToString(expected);
+        });
   }
 
   @Test
   void theOptionsReachTheModel() {
     Contexts.of("functions", "function=times_two")
-        .run(
-            context ->
-                assertThat(
-                        context
-                            .getBean(Model.class)
-                            .predictBlocking(FOUR)
-                            .tensor("y")
-                            .toFloatArray())
-                    .containsExactly(2, 4, 6, 8));
+        .run(context ->
+            assertThat(
+                    context.getBean(Model.class).predictBlocking(FOUR).tensor("y").toFloatArray())
+                .containsExactly(2, 4, 6, 8));
   }
 
   @Test
@@ -71,24 +64,21 @@ class PropertiesTest {
     Map<String, Object> variables =
         Map.of("COREML4J_MODELS_NET_LOCATION", Fixtures.model("functions").toString());
     Contexts.at("absent.mlmodel")
-        .withInitializer(
-            context ->
-                context
-                    .getEnvironment()
-                    .getPropertySources()
-                    .addFirst(
-                        new SystemEnvironmentPropertySource("test-systemEnvironment", variables)))
+        .withInitializer(context ->
+            context
+                .getEnvironment()
+                .getPropertySources()
+                .addFirst(new SystemEnvironmentPropertySource("test-systemEnvironment", variables)))
         .run(context -> assertThat(context).hasSingleBean(Model.class));
   }
 
   @Test
   void carryMakesAState() {
     Contexts.of("optional", "carry.y=bias")
-        .run(
-            context ->
-                assertThat(context.getBean(Model.class).description().states())
-                    .extracting(Feature::name)
-                    .containsExactly("bias"));
+        .run(context ->
+            assertThat(context.getBean(Model.class).description().states())
+                .extracting(Feature::name)
+                .containsExactly("bias"));
   }
 
   @ParameterizedTest
@@ -159,17 +149,16 @@ class PropertiesTest {
   private static List<Object> settings(String... properties) {
     List<Object> settings = new ArrayList<>();
     Contexts.of("functions", properties)
-        .run(
-            context -> {
-              ModelProperties bound = context.getBean(ServedModel.class).properties();
-              settings.addAll(
-                  List.of(
-                      bound.options(),
-                      bound.warmUp(),
-                      bound.loadTimeout(),
-                      bound.stuckAfter(),
-                      bound.drainTimeout()));
-            });
+        .run(context -> {
+          ModelProperties bound = context.getBean(ServedModel.class).properties();
+          settings.addAll(
+              List.of(
+                  bound.options(),
+                  bound.warmUp(),
+                  bound.loadTimeout(),
+                  bound.stuckAfter(),
+                  bound.drainTimeout()));
+        });
     return settings;
   }
 }

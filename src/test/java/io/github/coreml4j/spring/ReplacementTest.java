@@ -76,17 +76,16 @@ class ReplacementTest {
                       () -> model.predictBlocking(FOUR),
                       () -> model.predict(FOUR).join(),
                       () -> model.predictAll(List.of(FOUR)).join().get(0))
-                  .map(
-                      call ->
-                          CompletableFuture.runAsync(
-                              () -> {
-                                while (replacing.get()) {
-                                  assertThat(call.get().tensor("y").toFloatArray())
-                                      .isIn(PLUS_ONE, DOUBLED);
-                                  answered.incrementAndGet();
-                                }
-                              },
-                              task -> new Thread(task).start()))
+                  .map(call ->
+                      CompletableFuture.runAsync(
+                          () -> {
+                            while (replacing.get()) {
+                              assertThat(call.get().tensor("y").toFloatArray())
+                                  .isIn(PLUS_ONE, DOUBLED);
+                              answered.incrementAndGet();
+                            }
+                          },
+                          task -> new Thread(task).start()))
                   .toList();
           try {
             for (int i = 0; i < 25; i++) {
@@ -112,13 +111,13 @@ class ReplacementTest {
       delimiter = '|',
       textBlock =
           """
-      absent.mlmodel                               | there is no file
-      classpath:fixtures/functions/case.json       | case.json
-      classpath:fixtures/optional/model.mlpackage  | does not take the input "x" as float32[4]
-      classpath:fixtures/image-rgb/model.mlpackage | newly needs the input "image"
-      classpath:fixtures/image-rgb/model.mlpackage | does not give the output "y"
-      classpath:fixtures/accumulator/model.mlpackage | only one of the two has a state
-      """)
+          absent.mlmodel                               | there is no file
+          classpath:fixtures/functions/case.json       | case.json
+          classpath:fixtures/optional/model.mlpackage  | does not take the input "x" as float32[4]
+          classpath:fixtures/image-rgb/model.mlpackage | newly needs the input "image"
+          classpath:fixtures/image-rgb/model.mlpackage | does not give the output "y"
+          classpath:fixtures/accumulator/model.mlpackage | only one of the two has a state
+          """)
   void theOldModelStaysIfTheNewOneFails(String location, String reason) {
     serve(
         "functions",
@@ -211,16 +210,15 @@ class ReplacementTest {
   @Test
   void shutdownClosesEveryVersionAndEndsReplacing() {
     Contexts.of("accumulator")
-        .run(
-            context -> {
-              ServedModel model = context.getBean(ServedModel.class);
-              State forgotten = model.newState();
-              model.reload();
-              context.close();
+        .run(context -> {
+          ServedModel model = context.getBean(ServedModel.class);
+          State forgotten = model.newState();
+          model.reload();
+          context.close();
 
-              assertThat(model.awaitTermination(Duration.ZERO)).isTrue();
-              assertThatThrownBy(forgotten::reset).isInstanceOf(ModelClosedException.class);
-              assertThatThrownBy(model::reload).isInstanceOf(ModelClosedException.class);
-            });
+          assertThat(model.awaitTermination(Duration.ZERO)).isTrue();
+          assertThatThrownBy(forgotten::reset).isInstanceOf(ModelClosedException.class);
+          assertThatThrownBy(model::reload).isInstanceOf(ModelClosedException.class);
+        });
   }
 }

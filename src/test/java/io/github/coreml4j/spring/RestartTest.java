@@ -71,17 +71,16 @@ class RestartTest {
     public void run() {
       Thread.currentThread().setContextClassLoader(getClass().getClassLoader());
       Contexts.of("accumulator", "timeout=1m")
-          .run(
-              context -> {
-                ServedModel model = context.getBean(ServedModel.class);
-                State state = model.newState();
-                forgotten.add(model.bind(state));
-                model.predictBlocking(FOUR, state);
-                model.reload();
-                assertThat(ModelMetrics.nativeBytes()).isPositive();
-                System.out.println(
-                    Arrays.toString(model.predict(FOUR, state).join().tensor("y").toFloatArray()));
-              });
+          .run(context -> {
+            ServedModel model = context.getBean(ServedModel.class);
+            State state = model.newState();
+            forgotten.add(model.bind(state));
+            model.predictBlocking(FOUR, state);
+            model.reload();
+            assertThat(ModelMetrics.nativeBytes()).isPositive();
+            System.out.println(
+                Arrays.toString(model.predict(FOUR, state).join().tensor("y").toFloatArray()));
+          });
       assertThat(ModelMetrics.nativeBytes()).isZero();
     }
   }

@@ -24,11 +24,10 @@ final class Exit {
     CountDownLatch predicted = new CountDownLatch(PREDICTIONS);
     forever(() -> specimen.load().close());
     for (int row : List.of(0, 1)) {
-      forever(
-          () -> {
-            specimen.predictBlocking(model, row);
-            predicted.countDown();
-          });
+      forever(() -> {
+        specimen.predictBlocking(model, row);
+        predicted.countDown();
+      });
     }
     assertThat(predicted.await(Fixtures.PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
     System.exit(0);

@@ -214,15 +214,14 @@ final class Races {
   private void resetting(Model model) {
     try (State state = model.newState()) {
       AtomicReference<@Nullable Prediction> after = new AtomicReference<>();
-      track.race(
-          () -> {
-            CompletableFuture<Prediction> step = model.predict(ONES, state);
-            track.enter(new Pending<>(step, got -> assertThat(count(got)).isOne()));
-            track.dawdle();
-            step.cancel(false);
-            state.reset();
-            after.set(model.predictBlocking(ONES, state));
-          });
+      track.race(() -> {
+        CompletableFuture<Prediction> step = model.predict(ONES, state);
+        track.enter(new Pending<>(step, got -> assertThat(count(got)).isOne()));
+        track.dawdle();
+        step.cancel(false);
+        state.reset();
+        after.set(model.predictBlocking(ONES, state));
+      });
       assertThat(count(requireNonNull(after.get(), "the reset state was refused"))).isEqualTo(1);
     }
   }

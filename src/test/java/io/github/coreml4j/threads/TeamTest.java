@@ -60,16 +60,15 @@ class TeamTest {
   void aFailureComesOutOnlyOnceEveryTaskHasEnded() {
     AtomicInteger ended = new AtomicInteger();
     try (Team team = new Team("test", 3)) {
-      assertThatThrownBy(
-              () ->
-                  team.run(
-                      9,
-                      (task, member) -> {
-                        ended.incrementAndGet();
-                        if (task == 4) {
-                          throw new IllegalStateException("the fifth");
-                        }
-                      }))
+      assertThatThrownBy(() ->
+              team.run(
+                  9,
+                  (task, member) -> {
+                    ended.incrementAndGet();
+                    if (task == 4) {
+                      throw new IllegalStateException("the fifth");
+                    }
+                  }))
           .hasMessage("the fifth");
       assertThat(ended).hasValue(9);
     }

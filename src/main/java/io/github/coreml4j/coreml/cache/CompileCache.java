@@ -74,16 +74,15 @@ public final class CompileCache {
             throw BadFile.because("the model changed while it was compiled. Load it again.");
           }
         }
-        return exclusively(
-            () -> {
-              if (!hit && !entry.isWhole()) {
-                entry.replaceWith(lease.scratch());
-              }
-              Folders.delete(lease.scratch());
-              entry.markUsed();
-              trim();
-              return lease;
-            });
+        return exclusively(() -> {
+          if (!hit && !entry.isWhole()) {
+            entry.replaceWith(lease.scratch());
+          }
+          Folders.delete(lease.scratch());
+          entry.markUsed();
+          trim();
+          return lease;
+        });
       } catch (IOException | RuntimeException | Error e) {
         lease.close();
         throw e;

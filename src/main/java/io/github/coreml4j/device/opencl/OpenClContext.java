@@ -37,10 +37,9 @@ final class OpenClContext implements AutoCloseable {
     this.device = device;
     this.shared = shared;
     this.handle =
-        SignalGuard.around(
-            () ->
-                Calls.create(
-                    "clCreateContext", code -> clCreateContext(null, 1, device, null, null, code)));
+        SignalGuard.around(() ->
+            Calls.create(
+                "clCreateContext", code -> clCreateContext(null, 1, device, null, null, code)));
   }
 
   static synchronized OpenClContext open(_cl_device_id device, boolean onCpu) {

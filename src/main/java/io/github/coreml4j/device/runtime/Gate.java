@@ -21,19 +21,18 @@ public final class Gate {
     CompletableFuture<Void> wait = after.timeline().reached(after.value());
     var unused =
         wait.thenCompose(ready -> cancelledWith(result, work.get()))
-            .whenComplete(
-                (done, error) -> {
-                  if (error == null) {
-                    synchronized (Ledger.LOCK) {
-                      signalled.raise(then.value());
-                    }
-                    result.complete(null);
-                  } else {
-                    Throwable cause = unwrap(error);
-                    signalled.fail(cause);
-                    result.completeExceptionally(cause);
-                  }
-                });
+            .whenComplete((done, error) -> {
+              if (error == null) {
+                synchronized (Ledger.LOCK) {
+                  signalled.raise(then.value());
+                }
+                result.complete(null);
+              } else {
+                Throwable cause = unwrap(error);
+                signalled.fail(cause);
+                result.completeExceptionally(cause);
+              }
+            });
     var unusedToo = cancelledWith(result, wait);
     return result;
   }

@@ -80,17 +80,16 @@ public final class ManagedDevice implements Device {
   }
 
   private DeviceBuffer allocate(Memory memory, long bytes, Consumer<Storage> commit) {
-    return ledger.during(
-        () -> {
-          Storage storage = new Storage(ledger, allocator, memory, bytes);
-          try {
-            commit.accept(storage);
-          } catch (RuntimeException e) {
-            storage.resource.close();
-            throw e;
-          }
-          return View.of(storage);
-        });
+    return ledger.during(() -> {
+      Storage storage = new Storage(ledger, allocator, memory, bytes);
+      try {
+        commit.accept(storage);
+      } catch (RuntimeException e) {
+        storage.resource.close();
+        throw e;
+      }
+      return View.of(storage);
+    });
   }
 
   @Override

@@ -112,19 +112,16 @@ final class Attentions {
   private void write() {
     w.loop(Index.ZERO, Code.ceilDiv(sizes.keys(), KEYS), 1, tile -> addKeys(tile.times(KEYS)));
     acrossLanes(totals, "%s + %s", "0.0f");
-    mixed.each(
-        cell -> {
-          Index query = firstQuery.plus(cell.row());
-          Index column = firstColumn.plus(cell.column());
-          List<String> exists = w.within(query, sizes.queries());
-          w.require(exists, column, sizes.width());
-          Index at =
-              position(
-                  node.output(),
-                  w.narrowed(query, sizes.queries()),
-                  w.narrowed(column, sizes.width()));
-          w.when(exists, () -> w.finish(at, cell.sum() + " / " + of(totals, cell.ownRow())));
-        });
+    mixed.each(cell -> {
+      Index query = firstQuery.plus(cell.row());
+      Index column = firstColumn.plus(cell.column());
+      List<String> exists = w.within(query, sizes.queries());
+      w.require(exists, column, sizes.width());
+      Index at =
+          position(
+              node.output(), w.narrowed(query, sizes.queries()), w.narrowed(column, sizes.width()));
+      w.when(exists, () -> w.finish(at, cell.sum() + " / " + of(totals, cell.ownRow())));
+    });
   }
 
   private Index position(Value packed, Index token, Index column) {
@@ -155,13 +152,12 @@ final class Attentions {
           w.line("%s *= %s;", of(totals, row), of(decay, row));
         });
     mixed.each(cell -> w.line("%s *= %s;", cell.sum(), of(decay, cell.ownRow())));
-    scores.each(
-        cell -> {
-          String weight =
-              w.declare("float", "exp(%s - %s)".formatted(cell.sum(), of(peaks, cell.ownRow())));
-          w.line("%s += %s;", of(totals, cell.ownRow()), weight);
-          w.line("%s = %s;", of(weights, cell.row().times(KEYS).plus(cell.column())), weight);
-        });
+    scores.each(cell -> {
+      String weight =
+          w.declare("float", "exp(%s - %s)".formatted(cell.sum(), of(peaks, cell.ownRow())));
+      w.line("%s += %s;", of(totals, cell.ownRow()), weight);
+      w.line("%s = %s;", of(weights, cell.row().times(KEYS).plus(cell.column())), weight);
+    });
     w.barrier();
     mixed.accumulate(
         new Tile.Factor(
@@ -191,16 +187,15 @@ final class Attentions {
         Index.ZERO,
         depth,
         depth);
-    scores.each(
-        cell -> {
-          Index query = firstQuery.plus(cell.row());
-          Index key = firstKey.plus(cell.column());
-          List<String> exists = w.within(query, sizes.queries());
-          w.require(exists, key, sizes.keys());
-          Supplier<String> score =
-              () -> cell.sum() + " * " + w.real(attention.scale()) + mask(query, key);
-          w.line("%s = %s;", cell.sum(), w.choose("float", exists, score, "-INFINITY"));
-        });
+    scores.each(cell -> {
+      Index query = firstQuery.plus(cell.row());
+      Index key = firstKey.plus(cell.column());
+      List<String> exists = w.within(query, sizes.queries());
+      w.require(exists, key, sizes.keys());
+      Supplier<String> score =
+          () -> cell.sum() + " * " + w.real(attention.scale()) + mask(query, key);
+      w.line("%s = %s;", cell.sum(), w.choose("float", exists, score, "-INFINITY"));
+    });
     return scores;
   }
 

@@ -290,26 +290,22 @@ class Code {
 
   final Launch finish(String name) {
     StringJoiner parameters = new StringJoiner(", ");
-    buffers.forEach(
-        (region, buffer) ->
-            parameters.add(
-                "BUFFER(%s%s) RESTRICT %s"
-                    .formatted(
-                        written.contains(region) ? "" : "const ",
-                        region.storage().pointee(),
-                        buffer)));
+    buffers.forEach((region, buffer) ->
+        parameters.add(
+            "BUFFER(%s%s) RESTRICT %s"
+                .formatted(
+                    written.contains(region) ? "" : "const ", region.storage().pointee(), buffer)));
     List<Number> arguments = new ArrayList<>();
     StringBuilder constants = new StringBuilder();
-    numbers.forEach(
-        (value, number) -> {
-          String type = value instanceof Long ? "ulong" : "uint";
-          if (buffers.size() + arguments.size() < MAX_PARAMETERS) {
-            parameters.add("VALUE(%s) %s".formatted(type, number));
-            arguments.add(value);
-          } else {
-            constants.append("  const %s %s = %s;\n".formatted(type, number, literal(value)));
-          }
-        });
+    numbers.forEach((value, number) -> {
+      String type = value instanceof Long ? "ulong" : "uint";
+      if (buffers.size() + arguments.size() < MAX_PARAMETERS) {
+        parameters.add("VALUE(%s) %s".formatted(type, number));
+        arguments.add(value);
+      } else {
+        constants.append("  const %s %s = %s;\n".formatted(type, number, literal(value)));
+      }
+    });
     String text =
         "%s\nFIXED_KERNEL(%s, %s, %s) {\n%s%s%s}\n"
             .formatted(FUNCTIONS, Launch.THREADS, name, parameters, sharedArrays, constants, body);
@@ -317,11 +313,10 @@ class Code {
         Stream.concat(
                 buffers.keySet().stream().map(region -> KernelSource.Parameter.BUFFER),
                 arguments.stream()
-                    .map(
-                        value ->
-                            value instanceof Long
-                                ? KernelSource.Parameter.LONG
-                                : KernelSource.Parameter.INT))
+                    .map(value ->
+                        value instanceof Long
+                            ? KernelSource.Parameter.LONG
+                            : KernelSource.Parameter.INT))
             .toList();
     return new Launch(
         new KernelSource(KernelFormat.PORTABLE, name, text, kinds),

@@ -120,16 +120,14 @@ record Product(
               place[0].times(run),
               run,
               terms);
-          tile.each(
-              cell -> {
-                Index row = firstRow.plus(cell.row());
-                Index column = firstColumn.plus(cell.column());
-                List<String> exists = w.within(row, rows);
-                w.require(exists, column, columns());
-                w.when(
-                    exists,
-                    () -> sink.take(w, place[0], position(w, batch, row, column), cell.sum()));
-              });
+          tile.each(cell -> {
+            Index row = firstRow.plus(cell.row());
+            Index column = firstColumn.plus(cell.column());
+            List<String> exists = w.within(row, rows);
+            w.require(exists, column, columns());
+            w.when(
+                exists, () -> sink.take(w, place[0], position(w, batch, row, column), cell.sum()));
+          });
         });
   }
 
@@ -174,11 +172,10 @@ record Product(
           }
           Index[] at = place(w, each.row);
           String sum =
-              each.sum(
-                  term ->
-                      left.element().at(w, at[0], at[1], term)
-                          + " * "
-                          + right.element().at(w, at[0], at[2], term));
+              each.sum(term ->
+                  left.element().at(w, at[0], at[1], term)
+                      + " * "
+                      + right.element().at(w, at[0], at[2], term));
           each.finish(() -> biased(w, each.row, sum));
         });
   }

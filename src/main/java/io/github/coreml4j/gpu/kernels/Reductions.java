@@ -89,11 +89,10 @@ final class Reductions {
                   x.element(),
                   operator,
                   i -> w.read(x, start.plus(Index.join(w.split(i, gone.toArray()), sizes))));
-          rows.finish(
-              () ->
-                  reduce.kind() == Reduction.Reduce.Kind.MEAN
-                      ? mean(total, x.element(), gone.count(), w)
-                      : total);
+          rows.finish(() ->
+              reduce.kind() == Reduction.Reduce.Kind.MEAN
+                  ? mean(total, x.element(), gone.count(), w)
+                  : total);
         });
   }
 
@@ -132,17 +131,16 @@ final class Reductions {
     long run = Code.ceilDiv(x.length(), rows.lanes);
     Consumer<Consumer<Index>> walk =
         visit ->
-            rows.ifExists(
-                () ->
-                    w.loop(
-                        Index.ZERO,
-                        run,
-                        1,
-                        step -> {
-                          Index i = rows.lane.times(run).plus(step);
-                          Index at = sum.reverse() ? i.times(-1).plus(x.length() - 1L) : i;
-                          w.when(w.within(i, x.length()), () -> visit.accept(at));
-                        }));
+            rows.ifExists(() ->
+                w.loop(
+                    Index.ZERO,
+                    run,
+                    1,
+                    step -> {
+                      Index i = rows.lane.times(run).plus(step);
+                      Index at = sum.reverse() ? i.times(-1).plus(x.length() - 1L) : i;
+                      w.when(w.within(i, x.length()), () -> visit.accept(at));
+                    }));
     String total = w.declare(type, "0");
     Consumer<String> add =
         term ->
@@ -160,12 +158,11 @@ final class Reductions {
                   List.of(w.text(other) + " < " + w.text(rows.lane)),
                   () -> add.accept(rows.ofLane(runs, other))));
     }
-    walk.accept(
-        i -> {
-          String before = w.declare(type, total);
-          add.accept(x.read(i));
-          w.finish(x.at(i), sum.exclusive() ? before : total);
-        });
+    walk.accept(i -> {
+      String before = w.declare(type, total);
+      add.accept(x.read(i));
+      w.finish(x.at(i), sum.exclusive() ? before : total);
+    });
   }
 
   private static void softmax(Axis x) {

@@ -87,14 +87,13 @@ final class Rows {
 
   /** Visits this lane's share of the row. */
   void each(Consumer<Index> visit) {
-    ifExists(
-        () -> {
-          if (unrolls) {
-            w.unrolled((int) length, visit);
-          } else {
-            w.loop(lane, length, lanes, visit);
-          }
-        });
+    ifExists(() -> {
+      if (unrolls) {
+        w.unrolled((int) length, visit);
+      } else {
+        w.loop(lane, length, lanes, visit);
+      }
+    });
   }
 
   void ifExists(Runnable inside) {

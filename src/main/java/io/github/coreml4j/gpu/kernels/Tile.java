@@ -98,11 +98,10 @@ final class Tile {
     w.unrolled(
         SIDE,
         term ->
-            each(
-                cell ->
-                    w.line(
-                        "%s += %s * %s;",
-                        cell.sum(), rows.at(cell.row(), term), columns.at(cell.column(), term))));
+            each(cell ->
+                w.line(
+                    "%s += %s * %s;",
+                    cell.sum(), rows.at(cell.row(), term), columns.at(cell.column(), term))));
   }
 
   /** A factor's terms of one round, in shared memory. */
@@ -145,19 +144,16 @@ final class Tile {
     String fetch(String loads, Index firstTerm, long end) {
       String registers = w.newName();
       w.line("float %s[%s];", registers, each);
-      share(
-          (i, at) -> {
-            Index line = factor.first().plus(at[0]);
-            Index term = firstTerm.plus(at[1]);
-            List<String> exists = new ArrayList<>(List.of(loads));
-            w.require(exists, line, factor.size());
-            w.require(exists, term, end);
-            Supplier<String> element =
-                () ->
-                    factor.element().apply(w.narrowed(line, factor.size()), w.narrowed(term, end));
-            w.line(
-                "%s[%s] = %s;", registers, w.text(i), w.choose("float", exists, element, "0.0f"));
-          });
+      share((i, at) -> {
+        Index line = factor.first().plus(at[0]);
+        Index term = firstTerm.plus(at[1]);
+        List<String> exists = new ArrayList<>(List.of(loads));
+        w.require(exists, line, factor.size());
+        w.require(exists, term, end);
+        Supplier<String> element =
+            () -> factor.element().apply(w.narrowed(line, factor.size()), w.narrowed(term, end));
+        w.line("%s[%s] = %s;", registers, w.text(i), w.choose("float", exists, element, "0.0f"));
+      });
       return registers;
     }
 

@@ -129,13 +129,12 @@ class CompileCacheTest {
   void aFailedCompilationLeavesNothing() throws IOException {
     Path model = model("one");
     RuntimeException refusal = new IllegalStateException();
-    assertThatThrownBy(
-            () ->
-                acquire(
-                    model,
-                    source -> {
-                      throw refusal;
-                    }))
+    assertThatThrownBy(() ->
+            acquire(
+                model,
+                source -> {
+                  throw refusal;
+                }))
         .isSameAs(refusal);
     assertThat(cache().toFile().list()).containsExactly("lock");
   }

@@ -25,15 +25,14 @@ class RecordingsTest {
     DeviceBuffer out = device.allocate(Memory.PINNED, 12);
     byte[] update = {1, 0, 0, 0};
     Recording recording =
-        device.record(
-            commands -> {
-              commands
-                  .fill(scratch.slice(0, 4), 5)
-                  .update(scratch.slice(4, 4), ByteBuffer.wrap(update));
-              affine(device, commands, total, 3, 1).barrier();
-              commands.copy(total, scratch.slice(8, 4)).barrier();
-              affine(device, commands, scratch, 2, 0).barrier().copy(scratch, out);
-            });
+        device.record(commands -> {
+          commands
+              .fill(scratch.slice(0, 4), 5)
+              .update(scratch.slice(4, 4), ByteBuffer.wrap(update));
+          affine(device, commands, total, 3, 1).barrier();
+          commands.copy(total, scratch.slice(8, 4)).barrier();
+          affine(device, commands, scratch, 2, 0).barrier().copy(scratch, out);
+        });
     update[0] = 9;
     int expected = 1;
     for (int round = 0; round < 20; round++) {

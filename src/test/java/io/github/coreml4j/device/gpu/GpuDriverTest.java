@@ -102,11 +102,10 @@ class GpuDriverTest {
         DeviceBuffer sums = device.allocate(Memory.HOST_VISIBLE, 64)) {
       Kernel add = device.compile(ADD);
       Recording recording =
-          device.record(
-              commands ->
-                  commands
-                      .update(text.slice(13, 3), ascii("end"))
-                      .dispatch(add, Grid.of(2, 3), sums.slice(16, 48), -5, 1L << 40));
+          device.record(commands ->
+              commands
+                  .update(text.slice(13, 3), ascii("end"))
+                  .dispatch(add, Grid.of(2, 3), sums.slice(16, 48), -5, 1L << 40));
       Submission work = device.queue().submission().fill(text, (byte) '.').barrier();
       work.fill(text.slice(2, 2), (short) 0x6261).fill(text.slice(4, 4), 0x66656463);
       work.update(text.slice(9, 1), ascii("x")).update(text.slice(10, 2), ascii("yz"));

@@ -187,14 +187,13 @@ final class SimulatedDriver implements Driver {
 
   private Stream<Command.Fill> fills(List<Command> commands) {
     return commands.stream()
-        .flatMap(
-            command -> {
-              if (command instanceof Command.Replay replay) {
-                expect(open.contains(replay.recording()), "a closed recording replayed");
-                return fills(((Graph) replay.recording()).commands);
-              }
-              return command instanceof Command.Fill fill ? Stream.of(fill) : Stream.empty();
-            });
+        .flatMap(command -> {
+          if (command instanceof Command.Replay replay) {
+            expect(open.contains(replay.recording()), "a closed recording replayed");
+            return fills(((Graph) replay.recording()).commands);
+          }
+          return command instanceof Command.Fill fill ? Stream.of(fill) : Stream.empty();
+        });
   }
 
   private final class Lane extends Thing implements DriverQueue {
