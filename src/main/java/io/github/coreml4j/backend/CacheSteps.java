@@ -48,7 +48,7 @@ public final class CacheSteps {
         }
         steps.computeIfAbsent(
             List.of(x.first(), x.count(), x.seen(), x.mask(), positions, capacity),
-            unused ->
+            _ ->
                 new Step(
                     node.origin(),
                     positions,

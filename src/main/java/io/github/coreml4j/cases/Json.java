@@ -54,28 +54,26 @@ public final class Json {
   }
 
   private static void writeValue(Object value, JsonWriter out) throws IOException {
-    if (value instanceof Tensor tensor) {
-      writeAxis(tensor, tensor.shape(), 0, 0, out);
-    } else if (value instanceof Image image) {
-      writeValue(ImageArrays.toTensor(image), out);
-    } else if (value instanceof Map<?, ?> map) {
-      out.beginObject();
-      for (Map.Entry<?, ?> entry : map.entrySet()) {
-        writeValue(entry.getValue(), out.name(entry.getKey().toString()));
+    switch (value) {
+      case Tensor tensor -> writeAxis(tensor, tensor.shape(), 0, 0, out);
+      case Image image -> writeValue(ImageArrays.toTensor(image), out);
+      case Map<?, ?> map -> {
+        out.beginObject();
+        for (Map.Entry<?, ?> entry : map.entrySet()) {
+          writeValue(entry.getValue(), out.name(entry.getKey().toString()));
+        }
+        out.endObject();
       }
-      out.endObject();
-    } else if (value instanceof List<?> list) {
-      out.beginArray();
-      for (Object element : list) {
-        writeValue(element, out);
+      case List<?> list -> {
+        out.beginArray();
+        for (Object element : list) {
+          writeValue(element, out);
+        }
+        out.endArray();
       }
-      out.endArray();
-    } else if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
-      out.value(number);
-    } else if (value instanceof Boolean flag) {
-      out.value(flag);
-    } else {
-      out.value(value.toString());
+      case Number number when Double.isFinite(number.doubleValue()) -> out.value(number);
+      case Boolean flag -> out.value(flag);
+      default -> out.value(value.toString());
     }
   }
 

@@ -145,26 +145,26 @@ public final class Npy {
 
   /** Writes a tensor, or a number as an array of one. */
   public static void write(Object value, OutputStream out) throws IOException {
-    if (value instanceof Tensor tensor) {
-      String code =
-          TYPES.keySet().stream()
-              .filter(key -> TYPES.get(key) == tensor.dataType())
-              .findAny()
-              .orElseThrow();
-      write(code, tensor.shape(), tensor.bytes(), out);
-    } else if (value instanceof Image image) {
-      write(ImageArrays.toTensor(image), out);
-    } else if (value instanceof Double number) {
-      write(Tensor.of(new double[] {number}), out);
-    } else if (value instanceof Long number) {
-      write(
-          "i8",
-          new int[] {1},
-          ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(0, number),
-          out);
-    } else {
-      throw new IOException(
-          "NumPy files hold only numbers, and an output is not made of them. Use .json.");
+    switch (value) {
+      case Tensor tensor -> {
+        String code =
+            TYPES.keySet().stream()
+                .filter(key -> TYPES.get(key) == tensor.dataType())
+                .findAny()
+                .orElseThrow();
+        write(code, tensor.shape(), tensor.bytes(), out);
+      }
+      case Image image -> write(ImageArrays.toTensor(image), out);
+      case Double number -> write(Tensor.of(new double[] {number}), out);
+      case Long number ->
+          write(
+              "i8",
+              new int[] {1},
+              ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(0, number),
+              out);
+      default ->
+          throw new IOException(
+              "NumPy files hold only numbers, and an output is not made of them. Use .json.");
     }
   }
 

@@ -46,7 +46,7 @@ final class ForestBuilder {
   static Forest build(ClassicSpec.TreeEnsemble spec) {
     Map<Long, List<TreeNode>> trees = new TreeMap<>();
     for (TreeNode node : spec.getNodesList()) {
-      trees.computeIfAbsent(node.getTreeId(), unused -> new ArrayList<>()).add(node);
+      trees.computeIfAbsent(node.getTreeId(), _ -> new ArrayList<>()).add(node);
     }
     return new ForestBuilder(spec).layOut(trees.values());
   }

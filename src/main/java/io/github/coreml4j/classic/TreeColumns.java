@@ -69,7 +69,7 @@ final class TreeColumns {
             numbers.putIfAbsent(split.column, numbers.size() + 1);
             if (split.column.test == null) {
               found
-                  .computeIfAbsent(split.column.feature, unused -> DoubleStream.builder())
+                  .computeIfAbsent(split.column.feature, _ -> DoubleStream.builder())
                   .add(split.threshold);
             }
           });

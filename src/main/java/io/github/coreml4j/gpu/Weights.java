@@ -52,7 +52,7 @@ final class Weights implements AutoCloseable {
           constant -> {
             boolean narrow = narrowed.contains(constant.bytes());
             return (narrow ? rounded : exact)
-                .computeIfAbsent(constant.bytes(), unused -> upload(constant, narrow, staging));
+                .computeIfAbsent(constant.bytes(), _ -> upload(constant, narrow, staging));
           },
           width -> Math.max(LEAST_POSITIONS, Integer.highestOneBit(width - 1) << 1));
     }

@@ -262,7 +262,7 @@ public final class GraphBuilder extends NodeBuilder {
   /** Moves one axis to another position, keeping the order of the rest. */
   public Value moveAxis(Value x, int from, int to) {
     List<Integer> order = new ArrayList<>(IntStream.range(0, x.rank()).boxed().toList());
-    order.add(x.shape().axis(to), order.remove(x.shape().axis(from)));
+    order.add(x.shape().axis(to), order.remove(/* index */ x.shape().axis(from)));
     return transpose(x, order.stream().mapToInt(axis -> axis).toArray());
   }
 

@@ -71,7 +71,7 @@ final class Bands {
     Queue<Band> waiting = new ConcurrentLinkedQueue<>(bands);
     IntStream.range(0, threads)
         .parallel()
-        .forEach(unused -> {
+        .forEach(_ -> {
           for (Band band = waiting.poll(); band != null; band = waiting.poll()) {
             work.run(band.from, band.to);
           }

@@ -70,7 +70,7 @@ final class Jpeg {
       return whole.bitmap();
     }
     Image.Format format = components == 1 ? Image.Format.GRAY : Image.Format.RGB;
-    Bitmap result = whole.run(unused -> Bitmap.blank(format, width, height));
+    Bitmap result = whole.run(_ -> Bitmap.blank(format, width, height));
     Optional<JpegScan> scan =
         Bands.pay(result.area()) ? JpegScan.of(header, segments) : Optional.empty();
     int done = scan.isPresent() ? decodeBands(scan.get(), result) : 0;

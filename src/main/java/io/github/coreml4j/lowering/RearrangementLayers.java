@@ -71,7 +71,7 @@ final class RearrangementLayers {
   private static Value concat(NetworkLayer layer, GraphBuilder g) {
     return layer.spec().getConcat().getSequenceConcat()
         ? g.concat(layer.inputs(), -5)
-        : layer.batchwise((step, unused) -> g.concat(step.inputs(), -3));
+        : layer.batchwise((step, _) -> g.concat(step.inputs(), -3));
   }
 
   private static Value concatNd(NetworkLayer layer, GraphBuilder g) {

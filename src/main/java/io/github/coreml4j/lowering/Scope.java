@@ -44,7 +44,7 @@ final class Scope {
 
   Value value(String name) {
     return outer == null || defines(name)
-        ? values.computeIfAbsent(name, unused -> value(constant(name)))
+        ? values.computeIfAbsent(name, _ -> value(constant(name)))
         : outer.value(name);
   }
 

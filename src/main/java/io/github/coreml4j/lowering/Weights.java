@@ -24,7 +24,7 @@ final class Weights {
 
   /** Shapes a scalar, or a vector with a value for each index of one axis, as a parameter. */
   static Constant alongAxis(Constant values, Constant data, int axis) {
-    Shape ones = Shape.of(data.type().shape().rank(), unused -> 1);
+    Shape ones = Shape.of(data.type().shape().rank(), _ -> 1);
     return values.reshaped(ones.with(axis, Math.toIntExact(values.count())));
   }
 
@@ -84,7 +84,7 @@ final class Weights {
 
   /** Replaces indices by the entries of one table. */
   static Constant lookUp(Constant indices, Constant table) {
-    Shape ones = Shape.of(indices.type().shape().rank(), unused -> 1);
+    Shape ones = Shape.of(indices.type().shape().rank(), _ -> 1);
     return lookUp(
         indices, table.reshaped(ones.plus(Shape.of(Math.toIntExact(table.count()), 1))), 0);
   }

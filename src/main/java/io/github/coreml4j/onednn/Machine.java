@@ -48,7 +48,7 @@ final class Machine implements AutoCloseable {
 
   /** The kernel is valid until the next {@link #program}. */
   Kernel kernel(Kernel.Spec spec) {
-    return kernels.computeIfAbsent(spec, unused -> new Kernel(spec, threads()));
+    return kernels.computeIfAbsent(spec, _ -> new Kernel(spec, threads()));
   }
 
   /** Returns a program that is valid until the next call, planning it if it is not at hand. */

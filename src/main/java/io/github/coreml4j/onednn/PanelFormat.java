@@ -43,7 +43,7 @@ record PanelFormat(Type left, Type type, int tag, int width) {
     int likeRows = rows < 4 ? rows : 16 + rows % 4;
     int likeColumns = columns < 2 ? columns : width + columns % 8;
     return OPTIMIZED.computeIfAbsent(
-        List.of(this, likeRows, likeColumns), unused -> ask(likeRows, likeColumns));
+        List.of(this, likeRows, likeColumns), _ -> ask(likeRows, likeColumns));
   }
 
   private boolean ask(int rows, int columns) {

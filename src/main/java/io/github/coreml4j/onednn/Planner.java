@@ -179,7 +179,7 @@ final class Planner {
 
   /** Returns what was planned for the first node that asked with an equal key. */
   <T> T shared(Object key, Class<T> type, Supplier<T> planning) {
-    return type.cast(shared.computeIfAbsent(key, unused -> planning.get()));
+    return type.cast(shared.computeIfAbsent(key, _ -> planning.get()));
   }
 
   /** Returns whether a tensor has a region to itself that nothing reads after the current node. */

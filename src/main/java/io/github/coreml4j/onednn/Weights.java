@@ -51,7 +51,7 @@ final class Weights implements AutoCloseable {
 
   /** Returns one name for equal sources, which can be read until {@link #giveBack}. */
   ByteSource borrow(ByteSource source) {
-    Borrowed name = borrowed.computeIfAbsent(source, unused -> new Borrowed(source.size()));
+    Borrowed name = borrowed.computeIfAbsent(source, _ -> new Borrowed(source.size()));
     name.source = source;
     return name;
   }
@@ -62,7 +62,7 @@ final class Weights implements AutoCloseable {
 
   /** Returns a constant as float32. The first call for its bytes is made while they can be read. */
   View plain(Constant constant) {
-    long address = plain.computeIfAbsent(constant.bytes(), unused -> readAll(constant));
+    long address = plain.computeIfAbsent(constant.bytes(), _ -> readAll(constant));
     return View.dense(Region.at(address), Type.FLOAT32, constant.type().shape().toArray());
   }
 

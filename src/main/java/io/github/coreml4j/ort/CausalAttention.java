@@ -86,7 +86,7 @@ final class CausalAttention implements Rewriting.Rule {
     Stateful.Operands x = Stateful.Operands.of(node.inputs().stream().map(rewritten).toList());
     Step step =
         steps.computeIfAbsent(
-            List.of(x.first(), x.count(), x.seen(), x.mask()), unused -> step(attention, x, g));
+            List.of(x.first(), x.count(), x.seen(), x.mask()), _ -> step(attention, x, g));
     List<Value> operands = new ArrayList<>(List.of(x.packed(), x.keys(), x.values()));
     operands.addAll(step.kernelOperands());
     for (Value angles : x.angles()) {
@@ -110,7 +110,7 @@ final class CausalAttention implements Rewriting.Rule {
   private Value byPosition(Value angles, Stateful.Operands x, GraphBuilder g) {
     return tables.computeIfAbsent(
         List.of(angles, x.first(), x.count()),
-        unused -> {
+        _ -> {
           Value rows = g.apply(new Layout.Broadcast(), angles, g.vector(x.count(), g.ints(1)));
           return g.pad(rows, g.vector(x.first(), g.ints(0)), g.ints(0, 0), g.scalar(0, rows));
         });

@@ -81,7 +81,7 @@ final class Forecaster {
   }
 
   private int slotOf(long number) {
-    return numbers.computeIfAbsent(number, unused -> newSlot((int) number));
+    return numbers.computeIfAbsent(number, _ -> newSlot((int) number));
   }
 
   /** The graph, or one side of a branch. */
@@ -205,7 +205,7 @@ final class Forecaster {
       List<Slots> results =
           inferred.computeIfAbsent(
               List.of(primitive, operands),
-              unused -> {
+              _ -> {
                 List<Slots> own = node.outputs().stream().map(x -> newSlots(x, folds)).toList();
                 add(new SizeForecast.Inference(node.origin(), primitive, operands, own), reads);
                 return own;

@@ -205,7 +205,7 @@ final class OnnxWriter {
     }
     Side side = new Side(subgraph(source, List.of(), given), new HashMap<>());
     inPlace.forEach((name, input) ->
-        side.overwrites().computeIfAbsent(input, unused -> new ArrayList<>()).add(name));
+        side.overwrites().computeIfAbsent(input, _ -> new ArrayList<>()).add(name));
     contents = outerContents;
     inPlace = outerInPlace;
     return side;
@@ -300,7 +300,7 @@ final class OnnxWriter {
       return guarded.get(value);
     }
     return names.computeIfAbsent(
-        value, unused -> constant(requireNonNull(value.constant()), Carriers.of(value.element())));
+        value, _ -> constant(requireNonNull(value.constant()), Carriers.of(value.element())));
   }
 
   List<String> names(List<Value> values) {

@@ -129,7 +129,7 @@ final class CacheFusion implements Rewriting.Rule {
   }
 
   private boolean hasEqualHalves(Value table) {
-    return equalHalves.computeIfAbsent(table, unused -> Rotation.hasEqualHalves(table, links));
+    return equalHalves.computeIfAbsent(table, _ -> Rotation.hasEqualHalves(table, links));
   }
 
   /** The angles are the cosines and the sines, or none if the kernel is not to rotate. */
@@ -190,7 +190,7 @@ final class CacheFusion implements Rewriting.Rule {
   private Value firstHalf(Value angles) {
     int width = angles.shape().get(-1);
     return halves.computeIfAbsent(
-        angles, unused -> g.slice(g.reshape(rewritten.apply(angles), -1, width), 1, 0, width / 2));
+        angles, _ -> g.slice(g.reshape(rewritten.apply(angles), -1, width), 1, 0, width / 2));
   }
 
   private Step step(CacheFinder.Layer layer) {
@@ -201,7 +201,7 @@ final class CacheFusion implements Rewriting.Rule {
             CacheFinder.bounds(keys.read(), lineage),
             keys.view().type(),
             Optional.ofNullable(layer.mask())),
-        unused -> step(keys, layer.mask()));
+        _ -> step(keys, layer.mask()));
   }
 
   private Step step(CacheFinder.Plane keys, @Nullable Value given) {

@@ -92,7 +92,7 @@ final class Folding implements AutoCloseable {
     Graph copy = Rewriting.copy(graph, g, new HashMap<>());
     List<Value> outputs =
         copy.outputs().stream().map(x -> g.cast(x, Partition.carrier(x.element()))).toList();
-    List<Slot.Tenant> results = outputs.stream().map(unused -> slots.newTenant()).toList();
+    List<Slot.Tenant> results = outputs.stream().map(_ -> slots.newTenant()).toList();
     try (Executable executable = evaluator.compile(g.build(outputs), false);
         Runner runner = executable.newRunner()) {
       runner.run(List.of(), results, Abort.NEVER);

@@ -171,6 +171,6 @@ final class InPlaceStates implements Rewriting.Rule {
               write,
               Stream.concat(node.inputs().stream(), first).map(rewritten).toArray(Value[]::new));
         };
-    return Rewriting.apply(graph, Stateful.Write.class, unused -> rule);
+    return Rewriting.apply(graph, Stateful.Write.class, _ -> rule);
   }
 }

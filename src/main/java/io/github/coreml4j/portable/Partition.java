@@ -129,7 +129,7 @@ record Partition(List<Piece> pieces, int inputs, int outputs, int wires) {
       Map<Value, Value> values = new HashMap<>();
       List<Integer> reads = new ArrayList<>();
       for (Value need : needs) {
-        int wire = wires.computeIfAbsent(need, unused -> nextWire++);
+        int wire = wires.computeIfAbsent(need, _ -> nextWire++);
         reads.add(wire);
         Value input = g.input(need.type().with(onWire(need, wire)));
         values.put(need, g.cast(input, need.element()));

@@ -92,7 +92,7 @@ final class Relay implements Executable {
     private final Map<Integer, Slot> slots = new HashMap<>();
     private final List<Slot.Tenant> wires =
         Arrays.stream(slotOf)
-            .mapToObj(slot -> new Slot.Tenant(slots.computeIfAbsent(slot, unused -> new Slot())))
+            .mapToObj(slot -> new Slot.Tenant(slots.computeIfAbsent(slot, _ -> new Slot())))
             .toList();
     private final List<Runner> runners =
         legs.stream().map(leg -> leg.executable().newRunner()).toList();

@@ -64,20 +64,18 @@ final class ComponentTypes {
     if (type instanceof FeatureType.Array array) {
       return arrayInput(feature, array, java);
     }
-    boolean suits;
-    if (type instanceof Scalar scalar) {
-      suits = gives(java, scalar);
-    } else if (type instanceof FeatureType.Dictionary dictionary) {
-      List<Type> entry = arguments(java, Map.class);
-      suits =
-          !entry.isEmpty()
-              && gives(entry.get(0), dictionary.keys())
-              && gives(entry.get(1), Scalar.DOUBLE);
-    } else if (type instanceof FeatureType.Sequence sequence) {
-      suits = gives(elementOf(java), sequence.elements());
-    } else {
-      suits = java.equals(Image.class);
-    }
+    boolean suits =
+        switch (type) {
+          case Scalar scalar -> gives(java, scalar);
+          case FeatureType.Dictionary dictionary -> {
+            List<Type> entry = arguments(java, Map.class);
+            yield !entry.isEmpty()
+                && gives(entry.get(0), dictionary.keys())
+                && gives(entry.get(1), Scalar.DOUBLE);
+          }
+          case FeatureType.Sequence sequence -> gives(elementOf(java), sequence.elements());
+          default -> java.equals(Image.class);
+        };
     if (!suits) {
       throw refusal("input", feature, java, usual(type));
     }

@@ -19,7 +19,7 @@ public final class MappedFuture<P, R> extends Contested<R> {
   public static <P, R> CompletableFuture<R> of(
       CompletableFuture<P> pending, Function<P, R> conversion) {
     MappedFuture<P, R> mapped = new MappedFuture<>(pending, conversion);
-    var unused = pending.whenComplete(mapped::passOn);
+    var _ = pending.whenComplete(mapped::passOn);
     return mapped;
   }
 
@@ -40,7 +40,7 @@ public final class MappedFuture<P, R> extends Contested<R> {
     givenUp = true;
     if (!pending.cancel(false) && !isDone()) {
       // The thread that completed it may not have come to its stage yet.
-      var unused = pending.whenComplete(this::passOn);
+      var _ = pending.whenComplete(this::passOn);
     }
   }
 }

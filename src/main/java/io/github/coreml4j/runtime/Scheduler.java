@@ -179,7 +179,7 @@ final class Scheduler {
         throw e;
       }
     }
-    var unused =
+    var _ =
         future.whenComplete((result, error) -> {
           timer.cancel(false);
           future.offer(null);

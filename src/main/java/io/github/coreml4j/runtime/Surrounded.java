@@ -29,7 +29,7 @@ final class Surrounded<T> implements Call<T> {
   }
 
   private <R extends T> void start(Call<R> call, Completion<T> completion) {
-    var unused = aborted.thenRun(call::abort);
+    var _ = aborted.thenRun(call::abort);
     call.start(
         new Completion<>() {
           @Override

@@ -71,7 +71,7 @@ public final class Bench {
     // Taking turns spreads a machine's slow spells over both sides.
     for (int round = 0; round < ROUNDS; round++) {
       for (Trial trial : trials) {
-        times.computeIfAbsent(trial, unused -> new ArrayList<>()).addAll(trial.run());
+        times.computeIfAbsent(trial, _ -> new ArrayList<>()).addAll(trial.run());
       }
     }
     return times.keySet().stream()

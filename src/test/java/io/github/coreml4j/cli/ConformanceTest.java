@@ -76,7 +76,7 @@ class ConformanceTest {
   private static JsonArray failuresOf(Path suite, String oneDnn) {
     return FAILURES.computeIfAbsent(
         List.of(suite, oneDnn),
-        unused ->
+        _ ->
             JsonParser.parseString(
                     OneDnn.with(
                             oneDnn,

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /** The contract on a stand-in that does everything that Core ML may do short of failing. */
 @ExtendWith(OnStandIn.class)
 class HostileContractTest {
-  private abstract static class Under extends EngineContract {
+  abstract static class Under extends EngineContract {
     private final Fault[] faults;
 
     Under(Fault... faults) {

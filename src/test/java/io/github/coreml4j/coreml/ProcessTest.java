@@ -65,7 +65,7 @@ class ProcessTest {
     private static void keepPredicting(Model model, CountDownLatch underWay) {
       try (Binding binding = model.bind()) {
         underWay.countDown();
-        var unused = binding.predict().thenRunAsync(() -> keepPredicting(model, underWay));
+        var _ = binding.predict().thenRunAsync(() -> keepPredicting(model, underWay));
       }
     }
   }

@@ -81,7 +81,7 @@ public final class DeviceBenchmark {
   /** Returns the median time of a submission, when several are made before waiting for the last. */
   private double nanos(int times, UnaryOperator<Submission> commands) {
     for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP_NANOS; ) {
-      var unused = round(times, commands);
+      var _ = round(times, commands);
     }
     double[] rounds = new double[ROUNDS];
     Arrays.setAll(rounds, i -> round(times, commands));
@@ -92,7 +92,7 @@ public final class DeviceBenchmark {
   private double round(int times, UnaryOperator<Submission> commands) {
     long start = System.nanoTime();
     for (int i = 1; i < times; i++) {
-      var unused = submit(commands);
+      var _ = submit(commands);
     }
     submit(commands).join();
     return (double) (System.nanoTime() - start) / times;

@@ -45,7 +45,7 @@ class PredictionsTest {
       for (int i = 0; i < FRAMES; i++) {
         Submission prepare = device.queue().submission().waitFor(kept.at(i + 1));
         start(prepare.fill(pixels, Float.floatToIntBits(i / 2f)).signal(ready.at(i + 1)));
-        var unused = binding.predict(ready.at(i + 1), predicted.at(i + 1));
+        var _ = binding.predict(ready.at(i + 1), predicted.at(i + 1));
         Submission keep = device.queue(1).submission().waitFor(predicted.at(i + 1));
         start(keep.copy(scores, history.slice(i * 40L, 40)).signal(kept.at(i + 2)));
       }

@@ -45,7 +45,7 @@ final class Worker {
             .build();
     long from = Long.parseLong(arguments[1]);
     long to = Long.parseLong(arguments[2]);
-    Consumer<Object> log = to - from == 1 ? System.out::println : unused -> {};
+    Consumer<Object> log = to - from == 1 ? System.out::println : _ -> {};
     new Worker(arguments[3])
         .run(new Mutants(Seed.unpackAll(Path.of(arguments[0])), options, log), from, to);
   }

@@ -28,6 +28,7 @@ class SupportedPageTest {
   private static final Path PAGE = Path.of("docs/supported.md");
   private static final int WIDTH = 100;
 
+  @SuppressWarnings("InlineFormatString") // A page of text would bury the test.
   private static final String TEMPLATE =
       """
       # Supported models

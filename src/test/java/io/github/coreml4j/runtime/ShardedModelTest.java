@@ -38,7 +38,7 @@ class ShardedModelTest {
 
         @Override
         public void start(Completion<Object> completion) {
-          var unused =
+          var _ =
               aborted.thenRun(() ->
                   completion.fail(new ModelException(ModelException.Stage.PREDICT, "aborted")));
           stuck.release();
@@ -109,6 +109,6 @@ class ShardedModelTest {
             outcome.completeExceptionally(error);
           }
         };
-    return CompletableFuture.runAsync(() -> call.start(completion)).thenCompose(unused -> outcome);
+    return CompletableFuture.runAsync(() -> call.start(completion)).thenCompose(_ -> outcome);
   }
 }

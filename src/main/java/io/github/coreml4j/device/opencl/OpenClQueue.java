@@ -154,8 +154,7 @@ final class OpenClQueue implements DriverQueue {
       if (ranges.stream()
           .anyMatch(other -> other.offset > 0 && other.buffer.equals(range.buffer))) {
         parts.computeIfAbsent(
-            range,
-            unused -> work.keep(((OpenClBuffer) range.buffer).part(range.offset, range.bytes)));
+            range, _ -> work.keep(((OpenClBuffer) range.buffer).part(range.offset, range.bytes)));
       }
     }
     return parts;

@@ -29,7 +29,7 @@ final class OpenClWork implements DriverWork {
   /** JavaCPP has few slots for callbacks, so all events share this one. */
   private static final Pfn_notify__cl_event_int_Pointer CALLBACK =
       new Pfn_notify__cl_event_int_Pointer() {
-        /** Never freed, so neither a PointerScope nor JavaCPP's memory limit may see it. */
+        // Never freed, so neither a PointerScope nor JavaCPP's memory limit may see it.
         @Override
         @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
         protected <P extends Pointer> P deallocator(Deallocator ignored) {

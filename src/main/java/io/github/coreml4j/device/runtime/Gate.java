@@ -19,7 +19,7 @@ public final class Gate {
     signalled.requireBelow(then.value());
     CompletableFuture<Void> result = new CompletableFuture<>();
     CompletableFuture<Void> wait = after.timeline().reached(after.value());
-    var unused =
+    var _ =
         wait.thenCompose(ready -> cancelledWith(result, work.get()))
             .whenComplete((done, error) -> {
               if (error == null) {
@@ -39,7 +39,7 @@ public final class Gate {
 
   private static CompletableFuture<Void> cancelledWith(
       CompletableFuture<Void> result, CompletableFuture<Void> step) {
-    var unused = result.whenComplete((done, error) -> step.cancel(false));
+    var _ = result.whenComplete((done, error) -> step.cancel(false));
     return step;
   }
 

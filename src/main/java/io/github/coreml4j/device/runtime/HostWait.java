@@ -52,7 +52,7 @@ public final class HostWait<T extends @Nullable Object> {
       registered = true;
       known = outcome;
     }
-    var unused = future.whenComplete((result, error) -> withdraw());
+    var _ = future.whenComplete((result, error) -> withdraw());
     if (known != null) {
       known.run();
     } else if (deadline != null) {
@@ -95,7 +95,7 @@ public final class HostWait<T extends @Nullable Object> {
   private void startTimer(Duration deadline, List<Timeline.Point> points) {
     Future<?> timer =
         Workers.after(deadline, () -> expire("Waited %s for %s.".formatted(deadline, points)));
-    var unused = future.whenComplete((result, error) -> timer.cancel(false));
+    var _ = future.whenComplete((result, error) -> timer.cancel(false));
   }
 
   private void expire(String message) {

@@ -103,7 +103,7 @@ public final class ManagedDevice implements Device {
 
   private DeviceQueue newQueue() {
     DriverQueue stream = driver.newQueue();
-    var unused = new Resource(ledger, "queue", stream::close);
+    var _ = new Resource(ledger, "queue", stream::close);
     return new ManagedQueue(ledger, allocator, stream);
   }
 
@@ -136,7 +136,7 @@ public final class ManagedDevice implements Device {
 
   @Override
   public void trim() {
-    var unused = ledger.during(allocator::trim);
+    var _ = ledger.during(allocator::trim);
   }
 
   @Override

@@ -140,7 +140,7 @@ final class ManagedQueue implements DeviceQueue {
     }
     if (!polling) {
       polling = true;
-      var unused = Workers.after(POLL_INTERVAL, this::poll);
+      var _ = Workers.after(POLL_INTERVAL, this::poll);
     }
   }
 
@@ -158,7 +158,7 @@ final class ManagedQueue implements DeviceQueue {
       polling = !started.isEmpty();
       if (polling) {
         wake();
-        var unused = Workers.after(POLL_INTERVAL, this::poll);
+        var _ = Workers.after(POLL_INTERVAL, this::poll);
       }
     }
   }

@@ -60,7 +60,7 @@ final class Workers {
     try {
       THREADS.execute(Workers::work);
     } catch (OutOfMemoryError noThreadToGive) {
-      var unused = after(RETRY, Workers::summon);
+      var _ = after(RETRY, Workers::summon);
     }
   }
 
@@ -68,7 +68,7 @@ final class Workers {
     for (Runnable task = take(true); task != null; task = take(false)) {
       task.run();
       // A user's stage may have left the flag set.
-      var unused = Thread.interrupted();
+      var _ = Thread.interrupted();
     }
   }
 

@@ -82,7 +82,7 @@ final class Caches implements Rewriting.Rule {
     List<Value> rows =
         angles.computeIfAbsent(
             List.of(x.angles(), x.first(), positions),
-            unused -> Rotary.angles(g, attention, x, g.integer(positions)));
+            _ -> Rotary.angles(g, attention, x, g.integer(positions)));
     BiFunction<Integer, Integer, Value> take =
         (first, count) -> g.cast(Rotary.heads(g, x, first, count), ElementType.FLOAT32);
     Seen window = new Seen(heads, x.mask().shape().get(3));

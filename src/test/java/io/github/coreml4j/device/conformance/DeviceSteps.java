@@ -68,7 +68,7 @@ public final class DeviceSteps {
 
   /** Submits work whose outcome the test sees through its signals. */
   public static void start(Submission submission) {
-    var unused = submission.submit();
+    var _ = submission.submit();
   }
 
   /** Waits for a future to fail, and returns the cause. */

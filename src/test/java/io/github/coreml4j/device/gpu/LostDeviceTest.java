@@ -25,7 +25,7 @@ class LostDeviceTest {
   }
 
   public static void main(String[] none) {
-    var unused = VendorStandIn.folderOf("drivers");
+    var _ = VendorStandIn.folderOf("drivers");
     ModelOptions options = ModelOptions.builder().device("cuda").build();
     try (Model model = Model.load(Fixtures.model("perceptron"), options)) {
       VendorStandIn.loseDevice(700);

@@ -30,7 +30,7 @@ class VendorLibrariesTest {
   @BeforeAll
   static void install() {
     // So that a missing compiler skips this too.
-    var unused = StandIns.build("gpu");
+    var _ = StandIns.build("gpu");
     Finished script = Finished.of(new ProcessBuilder("src/test/c/vendors"));
     Needs.tool(script.status() != StandIns.TOOL_MISSING, script.err());
     assertThat(script.status()).as(script.err()).isZero();

@@ -14,6 +14,7 @@ final class VendorStandIn {
   private VendorStandIn() {}
 
   /** Returns a folder where the stand-in has the names of the "drivers", or of the "compilers". */
+  @SuppressWarnings("restricted")
   static synchronized Path folderOf(String role) {
     if (folder == null) {
       folder = StandIns.build("gpu");
