@@ -371,6 +371,7 @@
         <version>3.7.0</version>
         <configuration>
           <useModulePath>false</useModulePath>
+          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
           <trimStackTrace>false</trimStackTrace>
           <environmentVariables>
             <ORT_DISABLE_TELEMETRY>1</ORT_DISABLE_TELEMETRY>
