@@ -9,7 +9,7 @@ final class Elements {
 
   static double get(DataType type, ByteBuffer data, int index) {
     return switch (type) {
-      case FLOAT16 -> Float16.toFloat(data.getShort(index * 2));
+      case FLOAT16 -> Float.float16ToFloat(data.getShort(index * 2));
       case FLOAT32 -> data.getFloat(index * 4);
       case FLOAT64 -> data.getDouble(index * 8);
       case INT32 -> data.getInt(index * 4);

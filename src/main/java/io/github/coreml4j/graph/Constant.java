@@ -138,7 +138,7 @@ public record Constant(TensorType type, ByteSource bytes) {
   }
 
   private static long byteSize(ElementType element, long count) {
-    return (Math.multiplyExact(count, element.bits()) + 7) / 8;
+    return Math.ceilDiv(Math.multiplyExact(count, element.bits()), 8);
   }
 
   private static ByteBuffer littleEndian(long bytes) {
@@ -201,7 +201,7 @@ public record Constant(TensorType type, ByteSource bytes) {
       case UINT16 -> from.getChar(index * 2);
       case INT16 -> from.getShort(index * 2);
       case INT32 -> from.getInt(index * 4);
-      case FLOAT16 -> Float16.toFloat(from.getShort(index * 2));
+      case FLOAT16 -> Float.float16ToFloat(from.getShort(index * 2));
       case FLOAT32 -> from.getFloat(index * 4);
       case FLOAT64 -> from.getDouble(index * 8);
     };

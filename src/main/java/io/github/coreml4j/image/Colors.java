@@ -35,13 +35,13 @@ public final class Colors {
 
   private static void toBytes(ShortBuffer halves, byte[] greys) {
     for (int i = 0; i < greys.length; i++) {
-      greys[i] = (byte) level(Float16.toFloat(halves.get(i)), 255);
+      greys[i] = (byte) level(Float.float16ToFloat(halves.get(i)), 255);
     }
   }
 
   /** Scales a value from 0 to 1 to a whole number up to {@code white}. NaN is black. */
   static int level(double value, int white) {
-    return (int) Math.round(Math.max(0, Math.min(1, value)) * white);
+    return (int) Math.round(Math.clamp(value, 0, 1) * white);
   }
 
   private static void convertBytes(Bitmap source, Bitmap result) {

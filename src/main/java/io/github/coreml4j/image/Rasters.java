@@ -199,7 +199,7 @@ public final class Rasters {
       ShortBuffer halves = bitmap.halves();
       short[] levels = new short[area];
       for (int i = 0; i < area; i++) {
-        levels[i] = (short) Colors.level(Float16.toFloat(halves.get(i)), 0xffff);
+        levels[i] = (short) Colors.level(Float.float16ToFloat(halves.get(i)), 0xffff);
       }
       return image(bitmap, BufferedImage.TYPE_USHORT_GRAY, levels);
     }

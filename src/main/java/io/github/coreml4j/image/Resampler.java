@@ -89,7 +89,7 @@ public final class Resampler {
       int from = down.first[y] * line.length;
       for (float weight : down.weights[y]) {
         for (int x = 0; x < line.length; x++) {
-          line[x] += weight * Float16.toFloat(in.get(from++));
+          line[x] += weight * Float.float16ToFloat(in.get(from++));
         }
       }
       for (int x = 0; x < result.width(); x++) {

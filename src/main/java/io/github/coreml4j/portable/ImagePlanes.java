@@ -23,7 +23,7 @@ final class ImagePlanes {
         int at = i * step + offsets[channel];
         planes[channel * area + i] =
             space == ColorSpace.GRAY_FLOAT16
-                ? Float16.toFloat(pixels.getShort(at))
+                ? Float.float16ToFloat(pixels.getShort(at))
                 : Byte.toUnsignedInt(pixels.get(at));
       }
     }

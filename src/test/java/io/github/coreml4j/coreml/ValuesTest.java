@@ -132,7 +132,7 @@ class ValuesTest {
     Tensor floats = Tensor.of(values, values.length);
     float[] expected = new float[values.length];
     for (int i = 0; i < values.length; i++) {
-      expected[i] = Float16.toFloat(Float16.fromDouble(values[i]));
+      expected[i] = Float.float16ToFloat(Float16.fromDouble(values[i]));
     }
     assertThat(Arrays.mismatch(throughOtherType(floats, DataType.FLOAT16).toFloatArray(), expected))
         .isEqualTo(-1);
