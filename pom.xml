@@ -31,6 +31,7 @@
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <bridge.sources>${project.build.directory}/generated-sources/javacpp</bridge.sources>
     <native.directory>${project.build.directory}/native</native.directory>
+    <!-- The dnnl preset of JavaCPP 1.5.14 depends on an opencl preset that cannot be resolved. -->
     <dnnl.version>3.11-${javacpp.version}</dnnl.version>
     <javacpp.version>1.5.13</javacpp.version>
     <jmh.version>1.37</jmh.version>
@@ -115,18 +116,11 @@
       <optional>true</optional>
     </dependency>
 
-    <!-- The OpenCL driver uses these. JNA reaches sigaction, to keep the JVM's signal handlers,
-         and also OpenMP, to keep oneDNN from starting threads. -->
+    <!-- Only the OpenCL driver uses this. -->
     <dependency>
       <groupId>org.bytedeco</groupId>
       <artifactId>opencl-platform</artifactId>
       <version>3.0-${javacpp.version}</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>net.java.dev.jna</groupId>
-      <artifactId>jna</artifactId>
-      <version>5.17.0</version>
       <optional>true</optional>
     </dependency>
 

@@ -89,12 +89,6 @@
       <classifier>${coreml4j.linux-x86_64}</classifier>
       <scope>runtime</scope>
     </dependency>
-    <dependency>
-      <groupId>net.java.dev.jna</groupId>
-      <artifactId>jna</artifactId>
-      <version>5.17.0</version>
-      <scope>runtime</scope>
-    </dependency>
     <!-- This module requires these, so no switch below drops them. They weigh 2 MB together. -->
     <dependency>
       <groupId>org.bytedeco</groupId>

@@ -12,16 +12,11 @@
       <version>0.1.0-SNAPSHOT</version>
     </dependency>
 
-    <!-- Only OpenCL needs these two. -->
+    <!-- Only OpenCL needs this. -->
     <dependency>
       <groupId>org.bytedeco</groupId>
       <artifactId>opencl-platform</artifactId>
       <version>3.0-1.5.13</version>
-    </dependency>
-    <dependency>
-      <groupId>net.java.dev.jna</groupId>
-      <artifactId>jna</artifactId>
-      <version>5.17.0</version>
     </dependency>
   </dependencies>
 

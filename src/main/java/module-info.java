@@ -17,7 +17,6 @@ module io.github.coreml4j {
   // Only the oneDNN back end and the OpenCL driver need them.
   requires static org.bytedeco.dnnl;
   requires static org.bytedeco.opencl;
-  requires static com.sun.jna;
 
   // Only the package "spring" needs these. Were they transitive, every user would.
   requires static com.fasterxml.jackson.annotation;

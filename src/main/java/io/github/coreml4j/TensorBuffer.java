@@ -27,7 +27,8 @@ public final class TensorBuffer {
   }
 
   /**
-   * Shares the remaining bytes of a buffer.
+   * Shares the remaining bytes of a buffer. If it views a {@link java.lang.foreign.MemorySegment},
+   * that must be open to every thread, and stay open while a binding uses it.
    *
    * @throws IllegalArgumentException unless the buffer is direct, in native byte order, aligned for
    *     the type and exactly as large as the shape needs

@@ -33,7 +33,7 @@ public interface ByteSource {
       public void read(long offset, ByteBuffer into) {
         long start = offset;
         for (ByteSource part : parts) {
-          int length = (int) Math.max(Math.min(part.size() - start, into.remaining()), 0);
+          int length = Math.clamp(part.size() - start, 0, into.remaining());
           if (length > 0) {
             part.read(start, into.slice(into.position(), length).order(into.order()));
             into.position(into.position() + length);

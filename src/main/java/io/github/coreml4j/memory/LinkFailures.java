@@ -13,6 +13,6 @@ public final class LinkFailures {
     return reason
         + ".\nNative libraries are unpacked under the home folder and java.io.tmpdir. Each must be"
         + " writable, have room, and not be mounted noexec. The system properties"
-        + " org.bytedeco.javacpp.cachedir, jna.tmpdir and java.io.tmpdir choose other folders.";
+        + " org.bytedeco.javacpp.cachedir and java.io.tmpdir choose other folders.";
   }
 }

@@ -1,5 +1,6 @@
 package io.github.coreml4j.memory;
 
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,8 +39,7 @@ public final class NativeMemory implements AutoCloseable {
 
   /** Returns where the remaining bytes of a direct buffer start. */
   public static long address(ByteBuffer buffer) {
-    JavaCpp.load();
-    return new Pointer(buffer.slice()).address();
+    return MemorySegment.ofBuffer(buffer).address();
   }
 
   /** Returns zeroed memory in native byte order. */

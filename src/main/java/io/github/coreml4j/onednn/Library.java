@@ -1,11 +1,14 @@
 package io.github.coreml4j.onednn;
 
-import static com.sun.jna.Library.OPTION_OPEN_FLAGS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
 import io.github.coreml4j.ModelException;
-import java.util.Map;
+import io.github.coreml4j.memory.CFunctions;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
 import java.util.function.IntSupplier;
 import org.bytedeco.dnnl.dnnl_engine;
 import org.bytedeco.dnnl.global.dnnl;
@@ -13,34 +16,39 @@ import org.bytedeco.javacpp.Loader;
 
 /** The process's oneDNN, which is loaded with this class. */
 final class Library {
-  /** JNA would add RTLD_GLOBAL, which binds libraries that load later to this oneDNN and OpenMP. */
-  private static final int RTLD_LAZY = 1;
-
   static final dnnl_engine ENGINE = new dnnl_engine();
   static final int ISA;
 
+  /** Looking from oneDNN's own library finds the OpenMP that it is linked to. */
+  @SuppressWarnings("restricted")
+  private static final SymbolLookup OPENMP =
+      SymbolLookup.libraryLookup(Loader.load(dnnl.class), Arena.global());
+
+  private static final MethodHandle GET_THREADS =
+      CFunctions.find(OPENMP, "omp_get_max_threads", FunctionDescriptor.of(JAVA_INT));
+  private static final MethodHandle SET_THREADS =
+      CFunctions.find(OPENMP, "omp_set_num_threads", FunctionDescriptor.ofVoid(JAVA_INT));
+  private static final MethodHandle MADVISE =
+      CFunctions.find(
+          CFunctions.LIBC,
+          "madvise",
+          FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT));
+  private static final int MADV_HUGEPAGE = 14;
+
   static {
-    // Looking from oneDNN's own library finds the OpenMP and the C library that it is linked to.
-    Native.register(
-        Library.class,
-        NativeLibrary.getInstance(Loader.load(dnnl.class), Map.of(OPTION_OPEN_FLAGS, RTLD_LAZY)));
     check(dnnl.dnnl_engine_create(ENGINE, dnnl.dnnl_cpu, 0), "starting");
     ISA = dnnl.dnnl_get_effective_cpu_isa();
   }
 
-  private static final int MADV_HUGEPAGE = 14;
-
   private Library() {}
-
-  private static native int omp_get_max_threads();
-
-  private static native void omp_set_num_threads(int threads);
-
-  private static native int madvise(long address, long bytes, int advice);
 
   /** A system that has no such pages refuses this, harmlessly. */
   static void preferHugePages(long address, long bytes) {
-    madvise(address, bytes, MADV_HUGEPAGE);
+    try {
+      int _ = (int) MADVISE.invokeExact(address, bytes, MADV_HUGEPAGE);
+    } catch (Throwable e) {
+      throw CFunctions.unchecked(e);
+    }
   }
 
   /** Returns whether oneDNN may use an instruction set here. */
@@ -58,15 +66,19 @@ final class Library {
       return call.getAsInt();
     } finally {
       // The thread may be the application's.
-      omp_set_num_threads(before);
+      swapThreads(before);
     }
   }
 
   /** Sets how many threads OpenMP may use for the calling one, and returns how many it could. */
   static int swapThreads(int threads) {
-    int before = omp_get_max_threads();
-    omp_set_num_threads(threads);
-    return before;
+    try {
+      int before = (int) GET_THREADS.invokeExact();
+      SET_THREADS.invokeExact(threads);
+      return before;
+    } catch (Throwable e) {
+      throw CFunctions.unchecked(e);
+    }
   }
 
   static void check(int status, Object doing) {

@@ -1,11 +1,11 @@
 package io.github.coreml4j.onednn;
 
+import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.sun.jna.NativeLibrary;
 import io.github.coreml4j.ComputePlan;
 import io.github.coreml4j.Engine;
 import io.github.coreml4j.Model;
@@ -15,6 +15,7 @@ import io.github.coreml4j.Precision;
 import io.github.coreml4j.Tensor;
 import io.github.coreml4j.cli.Cli;
 import io.github.coreml4j.cli.Main;
+import io.github.coreml4j.memory.CFunctions;
 import io.github.coreml4j.testing.Errors;
 import io.github.coreml4j.testing.Finished;
 import io.github.coreml4j.testing.Fixtures;
@@ -22,6 +23,10 @@ import io.github.coreml4j.testing.Needs;
 import io.github.coreml4j.testing.OneDnn;
 import java.io.File;
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -76,10 +81,18 @@ class ChoiceTest {
   }
 
   @Test
-  void librariesThatLoadLaterAreNotBoundToOurOneDnn() {
+  void librariesThatLoadLaterAreNotBoundToOurOneDnn() throws Throwable {
     assertThat(backends("dense")).containsValue("onednn");
-    assertThatThrownBy(() -> NativeLibrary.getProcess().getFunction("dnnl_engine_create"))
-        .isInstanceOf(UnsatisfiedLinkError.class);
+    assertThat(isGlobal("malloc")).isTrue();
+    assertThat(isGlobal("dnnl_engine_create")).isFalse();
+  }
+
+  private static boolean isGlobal(String symbol) throws Throwable {
+    MethodHandle dlsym =
+        CFunctions.find(CFunctions.LIBC, "dlsym", FunctionDescriptor.of(ADDRESS, ADDRESS, ADDRESS));
+    return !dlsym
+        .invoke(MemorySegment.NULL, Arena.ofAuto().allocateFrom(symbol))
+        .equals(MemorySegment.NULL);
   }
 
   @Test
@@ -97,7 +110,7 @@ class ChoiceTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"/dnnl/", "-linux-x86_64.jar&/dnnl/", "/jna/"})
+  @ValueSource(strings = {"/dnnl/", "-linux-x86_64.jar&/dnnl/"})
   void withoutAJarOnnxRuntimeRunsTheModel(String parts) {
     UnaryOperator<ProcessBuilder> without =
         command -> {

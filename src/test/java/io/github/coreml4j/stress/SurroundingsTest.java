@@ -91,7 +91,7 @@ class SurroundingsTest {
     "ONNX_RUNTIME, tmp, noexec, failed to map segment, java.io.tmpdir",
     "ONNX_RUNTIME, tmp, ro, Read-only file system, java.io.tmpdir",
     "ONEDNN, home, size=2m, No space left, org.bytedeco.javacpp.cachedir",
-    "OPENCL, home, noexec, failed to map segment, jna.tmpdir"
+    "OPENCL, home, noexec, failed to map segment, org.bytedeco.javacpp.cachedir"
   })
   void aLibraryThatCannotBeUnpackedIsRefusedAtLoadWithTheCauseAndTheCure(
       Target target, String name, String options, String cause, String cure) throws IOException {
@@ -198,7 +198,7 @@ class SurroundingsTest {
         name="$0/$(printf 'mod\\303\\250le \\346\\250\\241\\345\\236\\213')"
         mkdir "$name" && mv "$0/case" "$name/" || exit
         exec "$1" "${@:2:$#-6}" "-Djava.io.tmpdir=$name" "-Dcoreml4j.cache=$name" \\
-          "-Djna.tmpdir=$name" "${@:$#-4:4}" "$name/case"
+          "-Dorg.bytedeco.javacpp.cachedir=$name" "${@:$#-4:4}" "$name/case"
         """;
     java.command().addAll(0, List.of("bash", "-c", script, String.valueOf(recorded.getParent())));
 

@@ -8,7 +8,7 @@ import io.github.coreml4j.device.driver.DriverDevice;
 import io.github.coreml4j.memory.LinkFailures;
 import java.util.List;
 
-/** Explains missing dependencies, and so refers to none of them itself. */
+/** Explains a missing dependency, and so does not refer to it. */
 public final class OpenClDriver implements Driver {
   @Override
   public List<DeviceInfo> devices() {
@@ -17,8 +17,7 @@ public final class OpenClDriver implements Driver {
     } catch (LinkageError e) {
       throw new DeviceException(
           Kind.NO_DEVICE,
-          "OpenCL needs the optional dependencies org.bytedeco:opencl-platform and"
-              + " net.java.dev.jna:jna, and they did not load: "
+          "OpenCL needs the optional dependency org.bytedeco:opencl-platform, and it did not load: "
               + LinkFailures.explain(e),
           e);
     }

@@ -1,12 +1,17 @@
 package io.github.coreml4j.device.opencl;
 
-import com.sun.jna.Function;
-import com.sun.jna.Platform;
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import io.github.coreml4j.memory.CFunctions;
 import io.github.coreml4j.threads.Threads;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the JVM's signal handlers. PoCL replaces them as it starts, and LLVM at its first build,
@@ -20,30 +25,40 @@ final class SignalGuard {
 
   private static final long REST_NANOS = 200_000;
 
-  private final Function sigaction = Function.getFunction(Platform.C_LIBRARY_NAME, "sigaction");
-  private final byte[][] saved = new byte[LAST_SIGNAL + 1][ACTION_BYTES];
+  private final MethodHandle sigaction =
+      CFunctions.find(
+          CFunctions.LIBC,
+          "sigaction",
+          FunctionDescriptor.of(JAVA_INT, JAVA_INT, ADDRESS, ADDRESS));
+  private final MemorySegment[] saved = new MemorySegment[LAST_SIGNAL + 1];
   private volatile boolean watching = true;
 
-  private SignalGuard() {
+  private SignalGuard(Arena arena) {
     for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
-      sigaction.invokeInt(new @Nullable Object[] {signal, null, saved[signal]});
+      saved[signal] = arena.allocate(ACTION_BYTES, Long.BYTES);
+      sigaction(signal, MemorySegment.NULL, saved[signal]);
     }
   }
 
   /** Other threads run on during the call, so the handlers are put back all through it. */
   static synchronized <T> T around(Supplier<T> call) {
-    if (Platform.isWindows()) {
+    if (System.getProperty("os.name").startsWith("Windows")) {
       return call.get();
     }
-    SignalGuard guard = new SignalGuard();
+    try (Arena arena = Arena.ofShared()) {
+      return new SignalGuard(arena).during(call);
+    }
+  }
+
+  private <T> T during(Supplier<T> call) {
     CompletableFuture<Void> watcher =
-        CompletableFuture.runAsync(guard::watch, task -> Threads.daemon("signals", task).start());
+        CompletableFuture.runAsync(this::watch, task -> Threads.daemon("signals", task).start());
     try {
       return call.get();
     } finally {
-      guard.watching = false;
+      watching = false;
       watcher.join();
-      guard.restore();
+      restore();
     }
   }
 
@@ -54,10 +69,18 @@ final class SignalGuard {
     }
   }
 
-  /** The two signals that cannot be handled refuse this, harmlessly. */
   private void restore() {
     for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
-      sigaction.invokeInt(new @Nullable Object[] {signal, saved[signal], null});
+      sigaction(signal, saved[signal], MemorySegment.NULL);
+    }
+  }
+
+  /** The two signals that cannot be handled refuse an action, harmlessly. */
+  private void sigaction(int signal, MemorySegment action, MemorySegment previous) {
+    try {
+      int _ = (int) sigaction.invokeExact(signal, action, previous);
+    } catch (Throwable e) {
+      throw CFunctions.unchecked(e);
     }
   }
 }

@@ -99,16 +99,16 @@ class OpenClTest {
   }
 
   @Test
-  void missingDependenciesAreNamed() throws Exception {
+  void aMissingDependencyIsNamed() throws Exception {
     String without =
         Pattern.compile(File.pathSeparator)
             .splitAsStream(System.getProperty("java.class.path"))
-            .filter(entry -> !Path.of(entry).getFileName().toString().matches("(opencl|jna)-.*"))
+            .filter(entry -> !Path.of(entry).getFileName().toString().startsWith("opencl-"))
             .collect(joining(File.pathSeparator));
     ProcessBuilder command = Finished.java(List.of(), Main.class, "devices", "opencl");
     command.command().set(command.command().indexOf("-cp") + 1, without);
 
-    assertThat(Finished.run(command).out()).contains("org.bytedeco:opencl-platform", "jna");
+    assertThat(Finished.run(command).out()).contains("org.bytedeco:opencl-platform");
   }
 
   @Test
