@@ -19,9 +19,8 @@ import java.util.stream.Stream;
 
 /** Runs a {@link Trial} in a new JVM, and tells how it ended. */
 final class TrialProcess implements AutoCloseable {
-  /** A debugger's port is taken, and an application loads without the launcher's archive. */
-  private static final Pattern NOT_INHERITED =
-      Pattern.compile("jdwp|SharedArchiveFile|ArchiveClassesAtExit");
+  /** A debugger's port is taken, and an application loads without the launcher's cache. */
+  private static final Pattern NOT_INHERITED = Pattern.compile("jdwp|AOTCache");
 
   private final ComputeUnits units;
   private final Path folder;

@@ -78,6 +78,9 @@ class LauncherTest {
                 "--seconds=0.01"))
         .containsPattern("all +ok");
     assertThat(run(script, "-Xlog:class+load", "--help"))
-        .contains("source: shared objects file (top)");
+        .contains(Main.class.getName() + " source: shared objects file");
+    assertThat(run(script, "-XX:-UseCompressedOops", "--help"))
+        .as("where the cache does not fit")
+        .isEqualTo(run(script, "", "--help"));
   }
 }
