@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+native_access=--enable-native-access=ALL-UNNAMED
 
 # From 1.29, ONNX Runtime sends telemetry unless this is set before it loads.
 export ORT_DISABLE_TELEMETRY=1
@@ -10,7 +11,7 @@ export ORT_DISABLE_TELEMETRY=1
 # COREML4J_MAVEN_ARGS holds more arguments, such as another local repository.
 maven() {
   if ! command -v mvn >/dev/null; then
-    echo "Building coreml4j needs Maven (mvn) and JDK 17 or later." >&2
+    echo "Building coreml4j needs Maven 3.10 (mvn) and JDK 25, or later ones." >&2
     exit 1
   fi
   # shellcheck disable=SC2086 # It holds several words.
@@ -18,15 +19,3 @@ maven() {
 }
 
 version=$(sed -n 's|^  <version>\(.*\)</version>|\1|p' "$root/pom.xml")
-
-# Prints the home of a JDK 25, or fails.
-jdk25() {
-  local home
-  for home in "${JAVA_HOME_25:-}" /usr/lib/jvm/*-25-*; do
-    if [[ -x $home/bin/java && -n $home ]]; then
-      echo "$home"
-      return
-    fi
-  done
-  return 1
-}

@@ -13,7 +13,7 @@ jobs:
 
   check:
     runs-on: ubuntu-24.04
-    container: debian:12
+    container: buildpack-deps:bookworm-curl
     timeout-minutes: 90
     steps:
       # Without Git, the checkout would be an archive, which cannot be cloned.
@@ -22,6 +22,7 @@ jobs:
           apt-get install -qq git ca-certificates
           git config --global --add safe.directory '*'
       - uses: actions/checkout@v5
+      - uses: ./.github/actions/java
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
@@ -36,10 +37,7 @@ jobs:
       contents: write
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/setup-java@v5
-        with:
-          distribution: temurin
-          java-version: '17'
+      - uses: ./.github/actions/java
       - uses: actions/download-artifact@v5
         with:
           name: linux-libraries

@@ -15,11 +15,12 @@ env:
 jobs:
   linux:
     runs-on: ubuntu-24.04
-    container: debian:12
+    container: buildpack-deps:bookworm-curl
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
-      # For JDK 25, actionlint, and the real HIP and CUDA libraries.
+      - uses: ./.github/actions/java
+      # For actionlint and the real HIP and CUDA libraries.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
@@ -41,11 +42,7 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/setup-java@v5
-        with:
-          distribution: temurin
-          java-version: '17'
-          cache: maven
+      - uses: ./.github/actions/java
       - name: Predict in a fresh clone
         timeout-minutes: 15
         run: >-
@@ -87,11 +84,7 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/setup-java@v5
-        with:
-          distribution: temurin
-          java-version: '17'
-          cache: maven
+      - uses: ./.github/actions/java
       - uses: actions/setup-python@v6
         with:
           python-version: '3.11'

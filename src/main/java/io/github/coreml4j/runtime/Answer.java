@@ -1,6 +1,5 @@
 package io.github.coreml4j.runtime;
 
-import io.github.coreml4j.threads.Threads;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +40,9 @@ final class Answer<R> extends Contested<R> {
   @Override
   public R join() {
     Runnable offered = help;
-    if (offered != null && getNumberOfDependents() == OWN_STAGES && !Threads.onVirtualThread()) {
+    if (offered != null
+        && getNumberOfDependents() == OWN_STAGES
+        && !Thread.currentThread().isVirtual()) {
       offered.run();
     }
     return super.join();

@@ -107,7 +107,7 @@ final class Scheduler {
    */
   <T> T run(Work<T> work) {
     long now = System.nanoTime();
-    if (timeout != null || Threads.onVirtualThread() || !enterSoon(work, now)) {
+    if (timeout != null || Thread.currentThread().isVirtual() || !enterSoon(work, now)) {
       // A blocked caller holds its own inputs and cannot add more, so it counts no bytes.
       return await(enqueue(work, 0, value -> value));
     }

@@ -2,14 +2,7 @@ package io.github.coreml4j.threads;
 
 /** Makes the library's threads. */
 public final class Threads {
-  /** The class of virtual threads. Java 17 has none, and so no method to ask. */
-  private static final String VIRTUAL = "java.lang.VirtualThread";
-
   private Threads() {}
-
-  public static boolean onVirtualThread() {
-    return Thread.currentThread().getClass().getName().equals(VIRTUAL);
-  }
 
   /**
    * A daemon never holds up exit, and one that inherits no thread-locals keeps no request alive.

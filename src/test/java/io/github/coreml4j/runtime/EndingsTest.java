@@ -8,11 +8,11 @@ import io.github.coreml4j.ModelOptions;
 import io.github.coreml4j.ModelOverloadedException;
 import io.github.coreml4j.engine.Call;
 import io.github.coreml4j.testing.Finished;
-import io.github.coreml4j.testing.Jdk25;
 import io.github.coreml4j.threads.Threads;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -144,14 +144,14 @@ class EndingsTest {
   void aVirtualThreadThatWaitsLeavesItsCarrierToOthers() {
     List<String> oneCarrier =
         List.of("-Djdk.virtualThreadScheduler.parallelism=1", "-XX:TieredStopAtLevel=1");
-    assertThat(Finished.outputOf(Jdk25.instead(Finished.java(oneCarrier, Waiters.class))))
+    assertThat(Finished.outputOf(Finished.java(oneCarrier, Waiters.class)))
         .contains("all were freed");
   }
 
   /** Each call spins, as native code would, until another virtual thread has had a turn. */
   static final class Waiters {
-    public static void main(String[] none) throws ReflectiveOperationException {
-      ExecutorService virtual = Jdk25.virtualThreads();
+    public static void main(String[] none) {
+      ExecutorService virtual = Executors.newVirtualThreadPerTaskExecutor();
       Scheduler scheduler = new Scheduler("Test", 1, ModelOptions.defaults());
       Call<Boolean> call =
           () -> {

@@ -3,7 +3,6 @@ package io.github.coreml4j.stress;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.coreml4j.testing.Finished;
-import io.github.coreml4j.testing.Jdk25;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,7 +36,7 @@ class StressTest {
     CompletableFuture<Void> meanwhile =
         CompletableFuture.runAsync(() -> assertLeavesNothing(onPlatform));
     try {
-      assertLeavesNothing(Jdk25.instead(races(target, true)));
+      assertLeavesNothing(races(target, true));
     } finally {
       meanwhile.join();
     }

@@ -2,7 +2,6 @@ package io.github.coreml4j.stress;
 
 import io.github.coreml4j.ModelException;
 import io.github.coreml4j.testing.Fixtures;
-import io.github.coreml4j.testing.Jdk25;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -30,15 +29,12 @@ final class Track implements AutoCloseable {
   private long answered;
   private long givenUp;
 
-  Track(boolean virtual) throws ReflectiveOperationException {
-    threads = virtual ? Jdk25.virtualThreads() : Executors.newCachedThreadPool(Track::daemon);
-  }
-
-  /** A party that hangs must not keep the JVM from ending with the failure. */
-  private static Thread daemon(Runnable party) {
-    Thread thread = new Thread(party);
-    thread.setDaemon(true);
-    return thread;
+  Track(boolean virtual) {
+    // A party that hangs must not keep the JVM from ending with the failure.
+    threads =
+        virtual
+            ? Executors.newVirtualThreadPerTaskExecutor()
+            : Executors.newCachedThreadPool(Thread.ofPlatform().daemon().factory());
   }
 
   /** Runs a race's rounds, and prints how their calls ended. */

@@ -32,7 +32,7 @@ import org.bytedeco.javacpp.tools.InfoMapper;
               "cml_prediction.h",
               "cml_binding.h"
             },
-            // Java 17's default charset follows the locale.
+            // An application can change the default charset with file.encoding.
             define = "STRING_BYTES_CHARSET \"UTF-8\""))
 @NoException
 public class CoreMlPreset implements InfoMapper {
