@@ -56,7 +56,7 @@ public final class ArenaPlan {
   }
 
   private static long padded(Block block, int alignment) {
-    return (Math.max(block.bytes(), 1) + alignment - 1) / alignment * alignment;
+    return Math.ceilDiv(Math.max(block.bytes(), 1), alignment) * alignment;
   }
 
   public long offset(int block) {

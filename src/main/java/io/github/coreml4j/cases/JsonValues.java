@@ -29,32 +29,25 @@ final class JsonValues {
    * @param source the file that holds the JSON, if any, in whose folder it may name images
    */
   static Object read(JsonElement json, @Nullable FeatureType type, @Nullable Path source) {
-    if (type instanceof FeatureType.Picture picture) {
-      return json instanceof JsonPrimitive name && name.isString()
-          ? Image.read(beside(source, name.getAsString()))
-          : ImageArrays.toImage(tensor(json), picture);
-    }
-    if (type instanceof FeatureType.Array) {
-      return tensor(json);
-    }
-    if (type instanceof FeatureType.Dictionary dictionary && json instanceof JsonObject object) {
-      Map<Object, Object> values = new LinkedHashMap<>();
-      object
-          .asMap()
-          .forEach((key, value) ->
-              values.put(scalar(new JsonPrimitive(key), dictionary.keys()), number(value)));
-      return values;
-    }
-    if (type instanceof FeatureType.Sequence sequence && json instanceof JsonArray array) {
-      return array.asList().stream().map(element -> scalar(element, sequence.elements())).toList();
-    }
-    if (type instanceof FeatureType.Scalar scalar) {
-      return scalar(json, scalar);
-    }
-    if (type == null) {
-      return "";
-    }
-    throw unexpected(type.toString(), json);
+    return switch (type) {
+      case null -> "";
+      case FeatureType.Picture _ when json instanceof JsonPrimitive name && name.isString() ->
+          Image.read(beside(source, name.getAsString()));
+      case FeatureType.Picture picture -> ImageArrays.toImage(tensor(json), picture);
+      case FeatureType.Array _ -> tensor(json);
+      case FeatureType.Dictionary(var keys) when json instanceof JsonObject object -> {
+        Map<Object, Object> values = new LinkedHashMap<>();
+        object
+            .asMap()
+            .forEach(
+                (key, value) -> values.put(scalar(new JsonPrimitive(key), keys), number(value)));
+        yield values;
+      }
+      case FeatureType.Sequence sequence when json instanceof JsonArray array ->
+          array.asList().stream().map(element -> scalar(element, sequence.elements())).toList();
+      case FeatureType.Scalar scalar -> scalar(json, scalar);
+      default -> throw unexpected(type.toString(), json);
+    };
   }
 
   private static Path beside(@Nullable Path source, String name) {

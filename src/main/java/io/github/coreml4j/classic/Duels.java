@@ -77,7 +77,7 @@ final class Duels {
       return Math.max(Math.signum(decision), 0);
     }
     double probability = Link.logistic(-(decision * slopes[duel] + intercepts[duel]));
-    return Math.min(Math.max(probability, MIN_PROBABILITY), 1 - MIN_PROBABILITY);
+    return Math.clamp(probability, MIN_PROBABILITY, 1 - MIN_PROBABILITY);
   }
 
   /**

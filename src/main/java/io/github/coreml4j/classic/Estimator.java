@@ -61,7 +61,7 @@ record Estimator(Concatenation inputs, Scorer scorer, BiConsumer<Object[], doubl
   }
 
   private static Map<Object, Double> byLabel(List<Object> labels, double[] probabilities) {
-    Map<Object, Double> dictionary = new LinkedHashMap<>(2 * probabilities.length);
+    Map<Object, Double> dictionary = LinkedHashMap.newLinkedHashMap(probabilities.length);
     for (int i = 0; i < probabilities.length; i++) {
       dictionary.merge(labels.get(i), probabilities[i], Math::max);
     }

@@ -22,7 +22,7 @@ final class Ranks {
   Ranks(Map<Integer, double[]> thresholds) {
     List<Map.Entry<Integer, double[]>> sorted = new ArrayList<>(thresholds.entrySet());
     sorted.sort(Comparator.comparingInt(entry -> -entry.getValue().length));
-    heaps = new double[(sorted.size() + LANES - 1) / LANES][];
+    heaps = new double[Math.ceilDiv(sorted.size(), LANES)][];
     features = new int[heaps.length * LANES];
     for (int i = 0; i < sorted.size(); i++) {
       double[] own = sorted.get(i).getValue();

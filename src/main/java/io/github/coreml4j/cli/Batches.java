@@ -50,7 +50,7 @@ final class Batches {
     this.takesImages = !FeatureFiles.images(model.description().inputs()).isEmpty();
     // The rows of two batches are in memory at once.
     long imagesThatFit = Runtime.getRuntime().maxMemory() / BYTES_PER_IMAGE / 2;
-    this.maxRows = takesImages ? (int) Math.max(1, Math.min(MAX_IMAGES, imagesThatFit)) : MAX_ROWS;
+    this.maxRows = takesImages ? Math.clamp(imagesThatFit, 1, MAX_IMAGES) : MAX_ROWS;
   }
 
   void run(Receiver receiver) throws IOException {
@@ -108,7 +108,7 @@ final class Batches {
   }
 
   private int nextSize(int size, List<Prediction> predictions) {
-    Prediction last = predictions.get(predictions.size() - 1);
+    Prediction last = predictions.getLast();
     long values = 1 + last.outputs().values().stream().mapToLong(Batches::valueCount).sum();
     int wanted = last.latency().compareTo(LONG_BATCH) < 0 ? 2 * size : size;
     return (int) Math.max(1, Math.min(Math.min(wanted, maxRows), MAX_OUTPUT_VALUES / values));

@@ -87,25 +87,22 @@ final class RandomInputs {
 
   private static Object of(Feature feature) {
     Random random = new Random(feature.name().hashCode());
-    FeatureType type = feature.type();
-    if (type instanceof FeatureType.Array array) {
-      return tensor(array.dataType(), shape(feature, array.shapes()), random);
-    }
-    if (type instanceof FeatureType.Picture picture) {
-      int[] size = shape(feature, picture.sizes());
-      byte[] pixels = new byte[Tensor.byteSize(DataType.INT32, size)];
-      random.nextBytes(pixels);
-      return Image.of(Image.Format.BGRA, size[1], size[0], ByteBuffer.wrap(pixels))
-          .to(picture.colorSpace().format());
-    }
-    if (type instanceof FeatureType.Dictionary dictionary) {
-      return Map.of(scalar(dictionary.keys(), random), random.nextDouble());
-    }
-    if (type instanceof FeatureType.Sequence sequence) {
-      int length = Math.min(Math.max(sequence.length().min(), 1), sequence.length().max());
-      return Collections.nCopies(length, scalar(sequence.elements(), random));
-    }
-    return scalar((FeatureType.Scalar) type, random);
+    return switch (feature.type()) {
+      case FeatureType.Array array ->
+          tensor(array.dataType(), shape(feature, array.shapes()), random);
+      case FeatureType.Picture(var colorSpace, var sizes) -> {
+        int[] size = shape(feature, sizes);
+        byte[] pixels = new byte[Tensor.byteSize(DataType.INT32, size)];
+        random.nextBytes(pixels);
+        yield Image.of(Image.Format.BGRA, size[1], size[0], ByteBuffer.wrap(pixels))
+            .to(colorSpace.format());
+      }
+      case FeatureType.Dictionary(var keys) -> Map.of(scalar(keys, random), random.nextDouble());
+      case FeatureType.Sequence(var elements, var length) ->
+          Collections.nCopies(
+              Math.min(Math.max(length.min(), 1), length.max()), scalar(elements, random));
+      case FeatureType.Scalar scalar -> scalar(scalar, random);
+    };
   }
 
   private static int[] shape(Feature feature, Shapes shapes) {

@@ -42,7 +42,7 @@ final class RowInputs {
 
   /** Leaves images as their {@link Path}, for {@link #decodeImages}. */
   Map<String, Object> read(RowSource.Row row) {
-    Map<String, Object> values = new HashMap<>(2 * sources.size());
+    Map<String, Object> values = HashMap.newHashMap(sources.size());
     for (InputColumns.Source source : sources) {
       Feature feature = source.feature();
       if (!feature.optional()

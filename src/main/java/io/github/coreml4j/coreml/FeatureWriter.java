@@ -41,29 +41,32 @@ final class FeatureWriter {
   }
 
   private static void write(cml_features to, String name, FeatureType type, Object value) {
-    if (value instanceof Tensor tensor) {
-      writeTensor(to, name, tensor);
-    } else if (value instanceof Image image) {
-      add(
-          to,
-          name,
-          CML_KIND_IMAGE,
-          Codes.of(image.format()),
-          image.pixels(),
-          image.height(),
-          image.width());
-    } else if (value instanceof String text) {
-      add(to, name, CML_KIND_STRING, 0, ByteBuffer.wrap(text.getBytes(UTF_8)));
-    } else if (type instanceof FeatureType.Dictionary dictionary) {
-      Map<?, ?> entries = (Map<?, ?>) value;
-      List<Object> items = new ArrayList<>(2 * entries.size());
-      entries.forEach((key, number) -> Collections.addAll(items, key, number));
-      add(to, name, CML_KIND_DICTIONARY, Codes.of(dictionary.keys()), pack(items), entries.size());
-    } else if (type instanceof FeatureType.Sequence sequence) {
-      List<?> items = (List<?>) value;
-      add(to, name, CML_KIND_SEQUENCE, Codes.of(sequence.elements()), pack(items), items.size());
-    } else {
-      add(to, name, Codes.of((FeatureType.Scalar) type), 0, pack(List.of(value)));
+    switch (type) {
+      case FeatureType.Array _ -> writeTensor(to, name, (Tensor) value);
+      case FeatureType.Picture _ -> {
+        Image image = (Image) value;
+        add(
+            to,
+            name,
+            CML_KIND_IMAGE,
+            Codes.of(image.format()),
+            image.pixels(),
+            image.height(),
+            image.width());
+      }
+      case FeatureType.Dictionary(var keys) -> {
+        Map<?, ?> entries = (Map<?, ?>) value;
+        List<Object> items = new ArrayList<>(2 * entries.size());
+        entries.forEach((key, number) -> Collections.addAll(items, key, number));
+        add(to, name, CML_KIND_DICTIONARY, Codes.of(keys), pack(items), entries.size());
+      }
+      case FeatureType.Sequence(var elements, _) -> {
+        List<?> items = (List<?>) value;
+        add(to, name, CML_KIND_SEQUENCE, Codes.of(elements), pack(items), items.size());
+      }
+      case FeatureType.Scalar _ when value instanceof String text ->
+          add(to, name, CML_KIND_STRING, 0, ByteBuffer.wrap(text.getBytes(UTF_8)));
+      case FeatureType.Scalar scalar -> add(to, name, Codes.of(scalar), 0, pack(List.of(value)));
     }
   }
 

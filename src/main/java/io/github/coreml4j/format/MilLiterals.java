@@ -233,7 +233,8 @@ final class MilLiterals {
             bits.set(length[0]++, (element >> bit & 1) != 0);
           }
         });
-    return UnsafeByteOperations.unsafeWrap(Arrays.copyOf(bits.toByteArray(), (length[0] + 7) / 8));
+    return UnsafeByteOperations.unsafeWrap(
+        Arrays.copyOf(bits.toByteArray(), Math.ceilDiv(length[0], 8)));
   }
 
   private static int bits(DataType type) {

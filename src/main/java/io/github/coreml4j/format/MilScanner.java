@@ -157,7 +157,7 @@ final class MilScanner {
     if (tokenStart == text.length()) {
       return error("expected " + what + " but the file ends. Copy or download it again");
     }
-    int end = Math.min(Math.max(endOfWord(), tokenStart + 1), tokenStart + SHOWN_CHARACTERS);
+    int end = Math.clamp(endOfWord(), tokenStart + 1, tokenStart + SHOWN_CHARACTERS);
     return error("expected " + what + " but found \"" + text.substring(tokenStart, end) + "\"");
   }
 

@@ -1,7 +1,6 @@
 package io.github.coreml4j.graph;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,15 +12,13 @@ public record Graph(List<Value> inputs, List<Node> nodes, List<Value> outputs) {
   public static Graph of(List<Value> inputs, List<Node> nodes, List<Value> outputs) {
     Set<Value> needed = new HashSet<>(outputs);
     List<Node> kept = new ArrayList<>();
-    for (int i = nodes.size() - 1; i >= 0; i--) {
-      Node node = nodes.get(i);
+    for (Node node : nodes.reversed()) {
       if (node.outputs().stream().anyMatch(needed::contains)) {
         kept.add(node);
         needed.addAll(node.inputs());
       }
     }
-    Collections.reverse(kept);
-    return new Graph(List.copyOf(inputs), List.copyOf(kept), List.copyOf(outputs));
+    return new Graph(List.copyOf(inputs), List.copyOf(kept.reversed()), List.copyOf(outputs));
   }
 
   /** Returns whether every shape and every step is known before running. */

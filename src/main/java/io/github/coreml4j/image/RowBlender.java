@@ -5,7 +5,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * Adds up weighted rows of bytes in fixed point. Java 17 vectorises no loop that widens bytes, so
+ * Adds up weighted rows of bytes in fixed point. Java 25 vectorises no loop that widens bytes, so
  * each row is copied as ints, and each of an int's four bytes has its own array of sums.
  */
 final class RowBlender {
@@ -25,7 +25,7 @@ final class RowBlender {
     this.source = source;
     this.start = start;
     this.length = end - start;
-    this.upper = new int[(length + 3) / 4];
+    this.upper = new int[Math.ceilDiv(length, 4)];
     this.lower = new int[upper.length];
     this.sums = new int[4][upper.length];
     this.line = new float[4 * upper.length];

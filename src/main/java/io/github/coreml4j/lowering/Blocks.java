@@ -34,7 +34,7 @@ final class Blocks {
   }
 
   void forEachRun(long first, int length, Run action) {
-    long run = cuts.isEmpty() ? Long.MAX_VALUE : cuts.get(cuts.size() - 1).distance();
+    long run = cuts.isEmpty() ? Long.MAX_VALUE : cuts.getLast().distance();
     int from = 0;
     while (from < length) {
       long index = first + from;

@@ -169,7 +169,7 @@ final class NetworkLayer {
 
   /** Converters write the largest int64 for "to the end", so numbers out of range saturate. */
   static int narrow(long parameter) {
-    return (int) Math.max(Integer.MIN_VALUE, Math.min(parameter, Integer.MAX_VALUE));
+    return Math.clamp(parameter, Integer.MIN_VALUE, Integer.MAX_VALUE);
   }
 
   static int[] ints(List<Long> parameter) {

@@ -133,7 +133,8 @@ final class NetworkWeights {
   }
 
   private static void requireSize(Shape shape, int bits, ByteString bytes) {
-    if (!shape.isKnown() || (Math.multiplyExact(shape.count(), bits) + 7) / 8 != bytes.size()) {
+    if (!shape.isKnown()
+        || Math.ceilDiv(Math.multiplyExact(shape.count(), bits), 8) != bytes.size()) {
       throw new IllegalArgumentException(
           "it needs weights of the shape %s but has %s values"
               .formatted(shape, bytes.size() * 8L / bits));

@@ -18,7 +18,7 @@ final class SparseMask {
   SparseMask(Constant mask) {
     this.mask = mask;
     this.count = mask.count();
-    this.storedBefore = new long[Math.toIntExact((count + SECTION - 1) / SECTION + 1)];
+    this.storedBefore = new long[Math.toIntExact(Math.ceilDiv(count, SECTION) + 1)];
     for (int i = 1; i < storedBefore.length; i++) {
       storedBefore[i] = storedBefore[i - 1] + countSet(section(mask, i - 1));
     }

@@ -96,7 +96,7 @@ final class Attention implements Family {
             }
           });
       long scores = (long) query.size(2) * key.size(2);
-      int blocks = (int) Math.max((scores + MAX_SCORES - 1) / MAX_SCORES, b.parts(cost) / heads);
+      int blocks = (int) Math.max(Math.ceilDiv(scores, MAX_SCORES), b.parts(cost) / heads);
       b.step();
       for (int head = 0; head < heads; head++) {
         for (Share rows : Share.cut(query.size(2), blocks, Products.ROW_GRAIN)) {

@@ -41,7 +41,7 @@ final class Bands {
     }
     // A band of several images would not be dense.
     for (Share image : Share.cut(images, images, 1)) {
-      for (Share rows : Share.cut(y.size(2), (parts + images - 1) / images, 1)) {
+      for (Share rows : Share.cut(y.size(2), Math.ceilDiv(parts, images), 1)) {
         int step = window.strides().get(0);
         int from = rows.from() * step - window.padBefore().get(0);
         int to = from + (rows.length() - 1) * step + window.extent(0);

@@ -82,8 +82,9 @@ final class CacheLayer {
                 angles.get(1));
     int rows = positions * group;
     int threads = b.threads(4.0 * cachedHeads * rows * width * USUAL_LENGTH);
-    int most = Math.max(Math.min(MAX_ROWS, MAX_SCORES / capacity), 1);
-    List<Share> blocks = Share.cut(rows, Math.max((rows - 1) / most + 1, threads / cachedHeads), 1);
+    int most = Math.clamp(MAX_SCORES / capacity, 1, MAX_ROWS);
+    List<Share> blocks =
+        Share.cut(rows, Math.max(Math.ceilDiv(rows, most), threads / cachedHeads), 1);
     b.step();
     for (int head = 0; head < cachedHeads; head++) {
       int own = head;

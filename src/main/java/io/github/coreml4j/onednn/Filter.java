@@ -51,7 +51,7 @@ final class Filter implements AutoCloseable {
           new Kernel.Spec(
               new Operation.Copy(), List.of(source.descriptor(), form.layout()), Epilogue.NONE);
       kernels.add(new Kernel(spec, machine.threads()));
-      b.call(kernels.get(kernels.size() - 1), List.of(source, form.operand()));
+      b.call(kernels.getLast(), List.of(source, form.operand()));
     }
   }
 

@@ -31,7 +31,7 @@ record PanelFormat(Type left, Type type, int tag, int width) {
    */
   List<Share> slabs(int rows) {
     int most = !type.equals(Type.FLOAT16) ? rows : width == 64 ? 512 : 1024;
-    return Share.cut(rows, (rows - 1) / most + 1, 16);
+    return Share.cut(rows, Math.ceilDiv(rows, most), 16);
   }
 
   Descriptor descriptor(int rows, int columns) {

@@ -121,7 +121,7 @@ final class Planner {
 
   /** Returns the value that the current node gives, with those that it has taken in. */
   Value last() {
-    return planned.get(planned.size() - 1).output();
+    return planned.getLast().output();
   }
 
   /** Returns the node that alone takes {@link #last}, or null. */

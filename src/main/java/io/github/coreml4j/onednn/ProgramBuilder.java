@@ -40,7 +40,7 @@ final class ProgramBuilder {
 
   /** Returns how many threads work of some cost is worth. */
   int threads(double cost) {
-    return (int) Math.max(1, Math.min(machine.threads(), cost / machine.minTaskCost));
+    return (int) Math.clamp(cost / machine.minTaskCost, 1, machine.threads());
   }
 
   /** Returns into how many tasks to cut work of some cost. */
@@ -69,7 +69,7 @@ final class ProgramBuilder {
   /** Returns memory that only the current task sees. */
   View scratch(Type type, int... sizes) {
     Region region = new Region(Region.TASK_SCRATCH, taskBytes, View.count(sizes) * type.bytes());
-    taskBytes += (region.bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    taskBytes += Math.ceilDiv(region.bytes, ALIGNMENT) * ALIGNMENT;
     maxTaskBytes = Math.max(maxTaskBytes, taskBytes);
     return View.dense(region, type, sizes);
   }
@@ -83,7 +83,7 @@ final class ProgramBuilder {
   void task() {
     task = new ArrayList<>(1);
     taskBytes = 0;
-    steps.get(steps.size() - 1).tasks().add(task);
+    steps.getLast().tasks().add(task);
   }
 
   /** Makes a step of one task for each item. */

@@ -54,17 +54,16 @@ final class Rows implements Family {
   }
 
   private static Operation operation(Primitive primitive) {
-    if (primitive instanceof Reduction.Standardize standardize) {
-      return new Operation.Normalization(standardize.epsilon(), true);
-    }
-    if (primitive instanceof Reduction.RmsNorm norm) {
-      return new Operation.Normalization(norm.epsilon(), false);
-    }
-    if (primitive instanceof Reduction.Reduce reduce) {
-      boolean sums = reduce.kind() == Reduction.Reduce.Kind.SUM;
-      return new Operation.Reduce(sums ? dnnl.dnnl_reduction_sum : dnnl.dnnl_reduction_mean);
-    }
-    return new Operation.Softmax();
+    return switch (primitive) {
+      case Reduction.Standardize standardize ->
+          new Operation.Normalization(standardize.epsilon(), true);
+      case Reduction.RmsNorm norm -> new Operation.Normalization(norm.epsilon(), false);
+      case Reduction.Reduce reduce -> {
+        boolean sums = reduce.kind() == Reduction.Reduce.Kind.SUM;
+        yield new Operation.Reduce(sums ? dnnl.dnnl_reduction_sum : dnnl.dnnl_reduction_mean);
+      }
+      default -> new Operation.Softmax();
+    };
   }
 
   private static List<View> absorbScaleAndShift(Planner p, int columns) {

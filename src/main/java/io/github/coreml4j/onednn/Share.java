@@ -10,7 +10,7 @@ record Share(int from, int length) {
    * grain.
    */
   static List<Share> cut(int length, int parts, int grain) {
-    long grains = (length + grain - 1L) / grain;
+    long grains = Math.ceilDiv(length, grain);
     int count = (int) Math.min(parts, grains);
     List<Share> shares = new ArrayList<>(count);
     for (int i = 0; i < count; i++) {

@@ -104,7 +104,7 @@ final class Winograd {
       View x, Window window, List<Filter> filters, Layer layer, double cost, Planner p) {
     ProgramBuilder b = p.b;
     View y = layer.result();
-    int down = (y.size(2) + TILE - 1) / TILE;
+    int down = Math.ceilDiv(y.size(2), TILE);
     int tiles = x.size(0) * down;
     // Each point has an image with a row for each tile.
     View before = b.allocate(POINTS, tiles, x.size(3), x.size(1));

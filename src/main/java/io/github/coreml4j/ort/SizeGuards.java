@@ -112,64 +112,46 @@ final class SizeGuards {
 
   /** Returns a vector of doubles whose product is at least the result's size. */
   private @Nullable String sizes(Node node) {
-    Primitive primitive = node.primitive();
     List<Value> inputs = node.inputs();
     Value x = node.input(0);
     int rank = node.output().rank();
-    if (primitive instanceof Layout.Broadcast) {
-      return combine("Max", shape(x, rank), widened(inputs.get(1), rank));
-    }
-    if (primitive instanceof Layout.Tile) {
-      return combine("Mul", shape(x, rank), real(inputs.get(1)));
-    }
-    if (primitive instanceof Layout.Pad) {
-      return combine(
-          "Add", shape(x, rank), combine("Add", real(inputs.get(1)), real(inputs.get(2))));
-    }
-    if (primitive instanceof Layout.Range) {
-      String steps =
-          combine("Div", combine("Sub", real(inputs.get(1)), real(x)), real(inputs.get(2)));
-      return w.op("Unsqueeze", steps, w.int64(List.of(0))).emit();
-    }
-    if (primitive instanceof Resize) {
-      return join(dimensions(x, 0, 2), real(inputs.get(1)));
-    }
-    if (primitive instanceof Noise) {
-      return real(x);
-    }
-    if (primitive instanceof Indexing.Gather gather && inputs.get(1).rank() > 0) {
-      return gathered(x, gather.axis(), gather.axis() + 1, inputs.get(1), inputs.get(1).rank());
-    }
-    if (primitive instanceof Indexing.GatherNd gather) {
-      Value indices = inputs.get(1);
-      return gathered(
-          x, 0, gather.batchAxes() + indices.shape().get(-1), indices, indices.rank() - 1);
-    }
-    if (primitive instanceof Layout.Reshape && inputs.get(1).constant() == null) {
+    return switch (node.primitive()) {
+      case Layout.Broadcast _ -> combine("Max", shape(x, rank), widened(inputs.get(1), rank));
+      case Layout.Tile _ -> combine("Mul", shape(x, rank), real(inputs.get(1)));
+      case Layout.Pad _ ->
+          combine("Add", shape(x, rank), combine("Add", real(inputs.get(1)), real(inputs.get(2))));
+      case Layout.Range _ -> {
+        String steps =
+            combine("Div", combine("Sub", real(inputs.get(1)), real(x)), real(inputs.get(2)));
+        yield w.op("Unsqueeze", steps, w.int64(List.of(0))).emit();
+      }
+      case Resize _ -> join(dimensions(x, 0, 2), real(inputs.get(1)));
+      case Noise _ -> real(x);
+      case Indexing.Gather gather when inputs.get(1).rank() > 0 ->
+          gathered(x, gather.axis(), gather.axis() + 1, inputs.get(1), inputs.get(1).rank());
+      case Indexing.GatherNd gather -> {
+        Value indices = inputs.get(1);
+        yield gathered(
+            x, 0, gather.batchAxes() + indices.shape().get(-1), indices, indices.rank() - 1);
+      }
       // Without elements, any other dimensions will do.
-      return real(inputs.get(1));
-    }
-    if (primitive instanceof Layout.Concat) {
-      return inputs.stream()
-          .map(part -> w.op("ReduceProd", combine("Max", shape(part, rank), number(1))).emit())
-          .reduce((a, b) -> combine("Add", a, b))
-          .orElseThrow();
-    }
-    if (node.isOf(Search.class)) {
-      return everythingFound(inputs.get(primitive instanceof Search.NonZero ? 0 : 1));
-    }
-    if (primitive instanceof Recurrence) {
-      return join(dimensions(x, 0, 2), dimensions(inputs.get(2), 0, 1));
-    }
-    if (node.isOf(Dense.class)) {
-      return denseSizes(node);
-    }
-    return node.isOf(Elementwise.class) && mayBeOuter(node)
-        ? inputs.stream()
-            .map(operand -> shape(operand, rank))
-            .reduce((a, b) -> combine("Max", a, b))
-            .orElseThrow()
-        : null;
+      case Layout.Reshape _ when inputs.get(1).constant() == null -> real(inputs.get(1));
+      case Layout.Concat _ ->
+          inputs.stream()
+              .map(part -> w.op("ReduceProd", combine("Max", shape(part, rank), number(1))).emit())
+              .reduce((a, b) -> combine("Add", a, b))
+              .orElseThrow();
+      case Search.NonZero _ -> everythingFound(x);
+      case Recurrence _ -> join(dimensions(x, 0, 2), dimensions(inputs.get(2), 0, 1));
+      case Primitive _ when node.isOf(Search.class) -> everythingFound(inputs.get(1));
+      case Primitive _ when node.isOf(Dense.class) -> denseSizes(node);
+      case Primitive _ when node.isOf(Elementwise.class) && mayBeOuter(node) ->
+          inputs.stream()
+              .map(operand -> shape(operand, rank))
+              .reduce((a, b) -> combine("Max", a, b))
+              .orElseThrow();
+      default -> null;
+    };
   }
 
   private @Nullable String everythingFound(Value x) {

@@ -23,7 +23,7 @@ record Backends(List<Backend> all) implements AutoCloseable {
   }
 
   Backend fallback() {
-    return all.get(all.size() - 1);
+    return all.getLast();
   }
 
   @Override

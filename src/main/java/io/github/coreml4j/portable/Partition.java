@@ -59,7 +59,7 @@ record Partition(List<Piece> pieces, int inputs, int outputs, int wires) {
     }
     // No turn makes an output that is an input, a constant or a shape.
     if (turns.isEmpty() || !makers.keySet().containsAll(graph.outputs())) {
-      if (turns.isEmpty() || !turns.get(turns.size() - 1).backend().equals(backends.fallback())) {
+      if (turns.isEmpty() || !turns.getLast().backend().equals(backends.fallback())) {
         turns.add(new Partitioner.Turn(backends.fallback(), List.of()));
       }
     }

@@ -154,7 +154,7 @@ final class PipelineModel implements PortableModel {
   }
 
   private Map<String, Object> outputs(Object[] row) {
-    Map<String, Object> outputs = new LinkedHashMap<>(2 * ports.outputs().size());
+    Map<String, Object> outputs = LinkedHashMap.newLinkedHashMap(ports.outputs().size());
     try {
       for (Port output : ports.outputs()) {
         if (output.isPresent(row) || !output.feature().optional()) {

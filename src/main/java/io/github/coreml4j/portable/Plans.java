@@ -48,7 +48,7 @@ final class Plans {
     }
     Set<Value> invariant = Folding.invariants(lowered);
     Links links = new Links(lowered);
-    Backend last = partition.pieces().get(partition.pieces().size() - 1).backend();
+    Backend last = partition.pieces().getLast().backend();
     for (int i = lowered.nodes().size() - 1; i >= 0; i--) {
       Node node = lowered.nodes().get(i);
       if (!invariant.contains(node.output())) {

@@ -137,7 +137,7 @@ final class CarryingModel implements EngineModel {
             carried.values.forEach((name, value) -> requireNonNull(inputs.get(name)).put(value));
             return inner.prepare();
           },
-          ignored -> carried.advance(name -> requireNonNull(outputs.get(name)).toTensor()));
+          _ -> carried.advance(name -> requireNonNull(outputs.get(name)).toTensor()));
     }
 
     @Override

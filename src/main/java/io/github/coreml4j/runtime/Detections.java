@@ -94,6 +94,6 @@ final class Detections {
 
   private static DoubleUnaryOperator toSource(Placement.Span span, int size, boolean inPixels) {
     double unit = inPixels ? 1 : span.total();
-    return position -> Math.max(0, Math.min(size, span.toSource(position * unit)));
+    return position -> Math.clamp(span.toSource(position * unit), 0, size);
   }
 }

@@ -37,7 +37,7 @@ public final class Inputs {
   /** A null value counts as left out. */
   public Map<String, Object> capture(Map<String, ?> given) {
     List<Feature> features = description.inputs();
-    Map<String, Object> captured = new LinkedHashMap<>(2 * features.size());
+    Map<String, Object> captured = LinkedHashMap.newLinkedHashMap(features.size());
     int used = 0;
     for (Feature feature : features) {
       Object value = given.get(feature.name());
@@ -65,25 +65,21 @@ public final class Inputs {
   }
 
   static Object convert(String role, Feature feature, Object value) {
-    FeatureType type = feature.type();
     try {
-      if (type instanceof FeatureType.Array array) {
-        Tensor tensor = value instanceof Tensor given ? given : NestedNumbers.toTensor(value);
-        requireShape(role, feature, tensor.dataType(), tensor.shape());
-        return tensor.to(array.dataType());
-      }
-      if (type instanceof FeatureType.Picture) {
-        throw new IllegalArgumentException(
-            PlainValues.unexpected(value).getMessage()
-                + ".\nMake an Image with Image.read or Image.of");
-      }
-      if (type instanceof FeatureType.Dictionary dictionary) {
-        return PlainValues.dictionary(dictionary, value);
-      }
-      if (type instanceof FeatureType.Sequence sequence) {
-        return PlainValues.sequence(sequence, value);
-      }
-      return PlainValues.scalar((FeatureType.Scalar) type, value);
+      return switch (feature.type()) {
+        case FeatureType.Array array -> {
+          Tensor tensor = value instanceof Tensor given ? given : NestedNumbers.toTensor(value);
+          requireShape(role, feature, tensor.dataType(), tensor.shape());
+          yield tensor.to(array.dataType());
+        }
+        case FeatureType.Picture _ ->
+            throw new IllegalArgumentException(
+                PlainValues.unexpected(value).getMessage()
+                    + ".\nMake an Image with Image.read or Image.of");
+        case FeatureType.Dictionary dictionary -> PlainValues.dictionary(dictionary, value);
+        case FeatureType.Sequence sequence -> PlainValues.sequence(sequence, value);
+        case FeatureType.Scalar scalar -> PlainValues.scalar(scalar, value);
+      };
     } catch (IllegalArgumentException e) {
       throw refusal(role, feature, e.getMessage() + ".");
     }

@@ -63,7 +63,7 @@ final class ManagedBinding implements Binding {
   @Override
   public CompletableFuture<Void> predict() {
     try {
-      return model.scheduler.submit(work(loaded.prepare()), 0, ignored -> null);
+      return model.scheduler.submit(work(loaded.prepare()), 0, _ -> null);
     } finally {
       Reference.reachabilityFence(this);
     }

@@ -77,23 +77,17 @@ final class PlainValues {
   }
 
   private static String describe(@Nullable Object value) {
-    if (value instanceof CharSequence text) {
-      return "the string \""
-          + text.subSequence(0, Math.min(text.length(), SHOWN_CHARACTERS))
-          + (text.length() > SHOWN_CHARACTERS ? "...\"" : "\"");
-    }
-    if (value instanceof Tensor tensor) {
-      return tensor.dataType() + Arrays.toString(tensor.shape());
-    }
-    if (value == null
-        || value instanceof Number
-        || value instanceof Boolean
-        || value instanceof Image) {
-      return String.valueOf(value);
-    }
-    if (value instanceof Map<?, ?>) {
-      return "a map";
-    }
-    return value instanceof List<?> ? "a list" : "a " + value.getClass().getSimpleName();
+    return switch (value) {
+      case null -> "null";
+      case CharSequence text ->
+          "the string \""
+              + text.subSequence(0, Math.min(text.length(), SHOWN_CHARACTERS))
+              + (text.length() > SHOWN_CHARACTERS ? "...\"" : "\"");
+      case Tensor tensor -> tensor.dataType() + Arrays.toString(tensor.shape());
+      case Number _, Boolean _, Image _ -> value.toString();
+      case Map<?, ?> _ -> "a map";
+      case List<?> _ -> "a list";
+      default -> "a " + value.getClass().getSimpleName();
+    };
   }
 }

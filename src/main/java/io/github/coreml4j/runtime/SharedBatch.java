@@ -41,7 +41,7 @@ final class SharedBatch<T> implements Call<List<T>> {
     this.whole = prepare.apply(rows);
     this.scheduler = scheduler;
     int even = rows.size() / (SLICES_PER_THREAD * concurrency) + 1;
-    int size = Math.max(MIN_SLICE_ROWS, Math.min(MAX_SLICE_ROWS, even));
+    int size = Math.clamp(even, MIN_SLICE_ROWS, MAX_SLICE_ROWS);
     for (int first = 0; first < rows.size(); first += size) {
       List<R> part = rows.subList(first, Math.min(first + size, rows.size()));
       slices.add(new Slice<>(prepare.apply(part), new CompletableFuture<>()));

@@ -54,22 +54,18 @@ final class BlankInputs {
   }
 
   private static List<?> blanks(FeatureType type) {
-    if (type instanceof FeatureType.Array array) {
-      return usualShapes(array.shapes())
-          .map(shape -> Tensor.filled(array.dataType(), 0, shape))
-          .toList();
-    }
-    if (type instanceof FeatureType.Picture picture) {
-      return usualShapes(picture.sizes()).map(size -> black(size[1], size[0])).toList();
-    }
-    if (type instanceof FeatureType.Sequence sequence) {
-      return List.of(
-          Collections.nCopies(sequence.length().min(), blanks(sequence.elements()).get(0)));
-    }
-    if (type instanceof FeatureType.Dictionary) {
-      return List.of(Map.of());
-    }
-    return List.of(type == FeatureType.Scalar.STRING ? "" : 0L);
+    return switch (type) {
+      case FeatureType.Array array ->
+          usualShapes(array.shapes())
+              .map(shape -> Tensor.filled(array.dataType(), 0, shape))
+              .toList();
+      case FeatureType.Picture picture ->
+          usualShapes(picture.sizes()).map(size -> black(size[1], size[0])).toList();
+      case FeatureType.Sequence(var elements, var length) ->
+          List.of(Collections.nCopies(length.min(), blanks(elements).getFirst()));
+      case FeatureType.Dictionary _ -> List.of(Map.of());
+      case FeatureType.Scalar scalar -> List.of(scalar == FeatureType.Scalar.STRING ? "" : 0L);
+    };
   }
 
   /** Returns the enumerated shapes, else the preferred one, if it is declared. */

@@ -108,7 +108,7 @@ public final class CachedAttentionChecks {
       inputs.addAll(caches);
       for (int number : new int[] {first, count, seen}) {
         inputs.add(buffer(DataType.INT32));
-        inputs.get(inputs.size() - 1).ints().put(number);
+        inputs.getLast().ints().put(number);
       }
       inputs.add(noise(1, layer.maskHeads, maskRows, maskWidth));
       for (int i = 0; i < 2 && layer.angles != Angles.NONE; i++) {

@@ -152,7 +152,7 @@ class ForestTest {
   private static double[] walk(List<List<TreeNode>> trees, double[] row) {
     double[] sums = new double[DIMENSIONS];
     for (List<TreeNode> tree : trees) {
-      TreeNode node = tree.get(tree.size() - 1);
+      TreeNode node = tree.getLast();
       while (node.getNodeBehavior() != TreeNode.Behavior.LeafNode) {
         boolean holds = holds(node, row[(int) node.getBranchFeatureIndex()]);
         node = tree.get((int) (holds ? node.getTrueChildNodeId() : node.getFalseChildNodeId()));

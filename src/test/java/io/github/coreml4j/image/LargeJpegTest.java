@@ -126,7 +126,7 @@ class LargeJpegTest {
 
   private static boolean cutsNear(byte[] file, int row) {
     List<JpegSegment> segments = JpegSegment.of(file);
-    int start = segments.get(segments.size() - 1).end();
+    int start = segments.getLast().end();
     return JpegScan.of(file, segments)
         .filter(scan -> JpegCuts.of(scan, file, start).before(row).row() >= row - 16)
         .isPresent();

@@ -119,7 +119,7 @@ class RewritingTest {
 
   /** A graph that only chooses between two copies of itself has the causal one first. */
   private static List<Node> usualNodes(Graph graph) {
-    return graph.nodes().get(graph.nodes().size() - 1).primitive() instanceof Control.Branch branch
+    return graph.nodes().getLast().primitive() instanceof Control.Branch branch
         ? branch.whenTrue().nodes()
         : graph.nodes();
   }

@@ -67,16 +67,17 @@ final class OpenClQueue implements DriverQueue {
   }
 
   private void enqueue(Command command, OpenClWork work) {
-    if (command instanceof Command.Fill fill) {
-      fill(fill, work);
-    } else if (command instanceof Command.Copy copy) {
-      copy(copy, work);
-    } else if (command instanceof Command.Update update) {
-      Range target = new Range(update.target(), update.offset(), update.bytes().length);
-      write(target, work.stage(update.bytes()), work);
-      toHost(target, work);
-    } else if (command instanceof Command.Dispatch dispatch) {
-      dispatch(dispatch, work);
+    switch (command) {
+      case Command.Fill fill -> fill(fill, work);
+      case Command.Copy copy -> copy(copy, work);
+      case Command.Update(var buffer, long offset, byte[] bytes) -> {
+        Range target = new Range(buffer, offset, bytes.length);
+        write(target, work.stage(bytes), work);
+        toHost(target, work);
+      }
+      case Command.Dispatch dispatch -> dispatch(dispatch, work);
+      // The queue runs commands in order, and the device makes no recordings.
+      case Command.Barrier _, Command.Replay _ -> {}
     }
   }
 
@@ -162,14 +163,17 @@ final class OpenClQueue implements DriverQueue {
 
   /** Puts an argument in {@link #word}, and returns its width. */
   private int putArgument(Command.Argument argument, Map<Range, _cl_mem> parts) {
-    if (argument instanceof Command.Scalar scalar) {
-      word.put(scalar.bits());
-      return scalar.width();
-    }
-    Command.Address address = (Command.Address) argument;
-    Range range = new Range(address.buffer(), address.offset(), address.bytes());
-    word.put(parts.getOrDefault(range, range.memory()).address());
-    return Long.BYTES;
+    return switch (argument) {
+      case Command.Scalar(long bits, int width) -> {
+        word.put(bits);
+        yield width;
+      }
+      case Command.Address(var buffer, long offset, long bytes) -> {
+        Range range = new Range(buffer, offset, bytes);
+        word.put(parts.getOrDefault(range, range.memory()).address());
+        yield Long.BYTES;
+      }
+    };
   }
 
   /** A device with memory of its own sees the host's writes only when told to fetch them. */

@@ -95,7 +95,7 @@ final class OpenClWork implements DriverWork {
   }
 
   private _cl_event last() {
-    return events.get(events.size() - 1);
+    return events.getLast();
   }
 
   private int status(_cl_event event) {
