@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[2]
 DECLARATIONS = ROOT / "src/main/objc/declarations"
 ARCHITECTURES = ("arm64", "x86_64")
 MINIMUM_SYSTEM = "15.0"
-CLANG = os.environ.get("CLANG", "clang-19")
+CLANG = os.environ.get("CLANG", "clang-22")
 
 
 def run(*command: str | Path) -> str:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tools.apple.common import run
 
-NM = "llvm-nm-19"
-OBJDUMP = "llvm-objdump-19"
+NM = "llvm-nm-22"
+OBJDUMP = "llvm-objdump-22"
 FLAT = "the flat namespace"
 CODE_DIRECTORY = b"\xfa\xde\x0c\x02"
 

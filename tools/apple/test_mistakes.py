@@ -68,7 +68,7 @@ class MistakesTest(unittest.TestCase):
         objects = (ROOT / "target/native/objects/macosx-arm64/CoreMlBridge").glob("*.o")
         system = ("-platform_version", "macos", MINIMUM_SYSTEM, MINIMUM_SYSTEM)
         file = self.scratch / "libjniCoreMlBridge.dylib"
-        linker = os.environ.get("LD64", "ld64.lld-19")
+        linker = os.environ.get("LD64", "ld64.lld-22")
         run(linker, "-dylib", "-arch", "arm64", *system, *flags, "-o", file, *objects, *stubs)
         return file
 

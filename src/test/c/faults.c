@@ -8,7 +8,7 @@ static atomic_int countdown;
 static _Atomic(const char *) fired;
 
 void fault_arm(int32_t n) {
-  fired = NULL;
+  fired = nullptr;
   countdown = n;
 }
 
@@ -31,8 +31,8 @@ void run_test_kernel(int64_t *out, int32_t a, int64_t b, size_t threads) {
 }
 
 /* The drivers are compiled to call these in place of the C library's. */
-void *faulty_malloc(size_t size) { return fault_due("malloc") ? NULL : malloc(size); }
+void *faulty_malloc(size_t size) { return fault_due("malloc") ? nullptr : malloc(size); }
 
 void *faulty_calloc(size_t count, size_t size) {
-  return fault_due("calloc") ? NULL : calloc(count, size);
+  return fault_due("calloc") ? nullptr : calloc(count, size);
 }

@@ -1,7 +1,6 @@
 /* What the stand-ins for Metal, HIP and CUDA have in common. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

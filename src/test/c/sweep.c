@@ -15,7 +15,7 @@
 #include "gpu_queue.h"
 
 enum { PAGE = 16384, TOKEN = 77, KERNEL_OFFSET = 256, THREADS = 2 * 3 * 1 * 4 * 1 * 2 };
-enum { WAIT_SECONDS = 20 };
+constexpr int WAIT_SECONDS = 20;
 
 #define WORDS(array) array, sizeof array / sizeof *array
 #define H(handle) (intptr_t)(handle)
@@ -39,19 +39,19 @@ static void wake(int64_t token) {
   sem_post(&wakes);
 }
 
-static gpu_error *await(gpu_work *work, int32_t timed) {
+static gpu_error *await(gpu_work *work, bool timed) {
   for (int32_t done = 0; !done;) {
-    struct timespec deadline = {time(NULL) + WAIT_SECONDS};
+    struct timespec deadline = {time(nullptr) + WAIT_SECONDS};
     require(sem_timedwait(&wakes, &deadline) == 0, "work that ends wakes its caller");
     GPU_TRY(gpu_work_poll(work, &done));
   }
   int64_t nanoseconds = 0;
   if (timed) GPU_TRY(gpu_work_nanoseconds(work, &nanoseconds));
   require(!timed || nanoseconds == 2000000, "the time is the stand-in's 2 ms");
-  return NULL;
+  return nullptr;
 }
 
-static gpu_error *run(scene *s, const int64_t *words, int32_t count, const char *data, int timed) {
+static gpu_error *run(scene *s, const int64_t *words, int32_t count, const char *data, bool timed) {
   gpu_work *work;
   GPU_TRY(gpu_queue_submit(s->queue, words, count, (const uint8_t *)data, strlen(data), timed,
                            TOKEN, &work));
@@ -65,7 +65,7 @@ static gpu_error *expect_refusal(gpu_error *error, int32_t kind, const char *wor
   if (fault_fired()) return error;
   require(gpu_error_kind(error) == kind && strstr(gpu_error_text(error), words), words);
   gpu_error_free(error);
-  return NULL;
+  return nullptr;
 }
 
 static gpu_error *open_all(scene *s) {
@@ -97,7 +97,7 @@ static gpu_error *make_mistakes(scene *s) {
   GPU_TRY(
       expect_refusal(gpu_buffer_allocate(s->device, 1LL << 50, &buffer), GPU_OUT_OF_MEMORY, ""));
   int64_t half_right[] = {GPU_FILL, H(s->shared), 0, PAGE, 0, 1, 99};
-  return expect_refusal(run(s, WORDS(half_right), "", 0), GPU_INVALID_ARGUMENT, "99 is not");
+  return expect_refusal(run(s, WORDS(half_right), "", false), GPU_INVALID_ARGUMENT, "99 is not");
 }
 
 static gpu_error *transfer(scene *s) {
@@ -111,9 +111,9 @@ static gpu_error *transfer(scene *s) {
       GPU_COPY, H(s->local), 13, H(s->local), 25, 2,
       GPU_COPY, H(s->local), 0, H(s->shared), 0, 28};
   // clang-format on
-  GPU_TRY(run(s, WORDS(words), "wxyz", 1));
+  GPU_TRY(run(s, WORDS(words), "wxyz", true));
   require(memcmp(s->pages, ".aa...bcbc..defgdefg.xyz.ef.", 28) == 0, "the transfers are right");
-  return NULL;
+  return nullptr;
 }
 
 static gpu_error *compute(scene *s) {
@@ -123,22 +123,22 @@ static gpu_error *compute(scene *s) {
       GPU_DISPATCH, H(s->kernel), 2, 3, 1, 4, 1, 2, 3, H(s->shared), KERNEL_OFFSET, 8, 0, -5, 4, 0, 1LL << 40, 8};
   // clang-format on
   if (api == GPU_METAL) {
-    GPU_TRY(run(s, WORDS(words), "data", 0));
+    GPU_TRY(run(s, WORDS(words), "data", false));
   } else {
     GPU_TRY(gpu_recording_new(s->device, WORDS(words), (const uint8_t *)"data", 4, &s->recording));
     int64_t replay[] = {GPU_REPLAY, H(s->recording)};
-    GPU_TRY(run(s, WORDS(replay), "", 0));
+    GPU_TRY(run(s, WORDS(replay), "", false));
   }
   const int64_t *out = (int64_t *)(s->pages + KERNEL_OFFSET);
   require(memcmp(s->pages, "data", 4) == 0 && out[THREADS - 1] == (1LL << 40) - 5 + THREADS - 1 &&
               out[THREADS] == 0,
           "the kernel has its grid and its arguments");
-  return NULL;
+  return nullptr;
 }
 
 /* The stand-in refuses Xcode, as Metal does when that is not attached. */
 static gpu_error *capture(scene *s) {
-  gpu_error *refusal = gpu_device_start_capture(s->device, NULL);
+  gpu_error *refusal = gpu_device_start_capture(s->device, nullptr);
   if (api != GPU_METAL) return expect_refusal(refusal, GPU_UNSUPPORTED, "only Metal");
   GPU_TRY(expect_refusal(refusal, GPU_UNSUPPORTED, "MetalCaptureEnabled"));
   GPU_TRY(gpu_device_start_capture(s->device, "/first.gputrace"));

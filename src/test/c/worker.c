@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 /* Long enough for a caller that wrongly frees what a job uses to have done so. */
-enum { DELAY_MICROSECONDS = 300 };
+constexpr int DELAY_MICROSECONDS = 300;
 
 typedef struct entry {
   struct entry *next;
@@ -21,7 +21,7 @@ static long added, finished;
 static void *serve(void *unused) {
   pthread_mutex_lock(&lock);
   for (;;) {
-    int was_idle = !first;
+    bool was_idle = !first;
     while (!first) pthread_cond_wait(&changed, &lock);
     entry *next = first;
     first = next->next;
@@ -33,15 +33,15 @@ static void *serve(void *unused) {
     finished++;
     pthread_cond_broadcast(&changed);
   }
-  return NULL;
+  return nullptr;
 }
 
 void worker_add(void (*run)(void *job), void *job) {
   entry *made = malloc(sizeof *made);
-  *made = (entry){NULL, run, job};
+  *made = (entry){nullptr, run, job};
   pthread_mutex_lock(&lock);
   pthread_t thread;
-  if (added++ == 0 && pthread_create(&thread, NULL, serve, NULL) != 0) abort();
+  if (added++ == 0 && pthread_create(&thread, nullptr, serve, nullptr) != 0) abort();
   *(first ? &last->next : &first) = made;
   last = made;
   pthread_cond_broadcast(&changed);

@@ -1,10 +1,8 @@
 #include "commands.h"
 
-#include <stddef.h>
-
 #include "error.h"
 
-_Static_assert(sizeof(void *) == sizeof(int64_t), "a handle is one word");
+static_assert(sizeof(void *) == sizeof(int64_t), "a handle is one word");
 
 gpu_error *gpu_encode(const gpu_encoding *encoding, void *encoder, const int64_t *words,
                       int32_t word_count) {
@@ -28,5 +26,5 @@ gpu_error *gpu_encode(const gpu_encoding *encoding, void *encoder, const int64_t
       return gpu_fail(GPU_INVALID_ARGUMENT, 0, "%lld is not a command's code", (long long)code);
     }
   }
-  return NULL;
+  return nullptr;
 }

@@ -40,5 +40,5 @@ typedef struct {
 } gpu_encoding;
 
 /* Stops at the first failure. */
-gpu_error *gpu_encode(const gpu_encoding *encoding, void *encoder, const int64_t *words,
-                      int32_t word_count);
+[[nodiscard]] gpu_error *gpu_encode(const gpu_encoding *encoding, void *encoder,
+                                    const int64_t *words, int32_t word_count);

@@ -17,7 +17,7 @@ gpu_error *gpu_out_of_memory(void) { return &out_of_memory; }
 gpu_error *gpu_fail(int32_t kind, int64_t code, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  size_t size = (size_t)vsnprintf(nullptr, 0, format, arguments) + 1;
   va_end(arguments);
   gpu_error *error = malloc(sizeof *error + size);
   if (!error) return &out_of_memory;

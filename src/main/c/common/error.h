@@ -3,12 +3,12 @@
 #include "gpu_error.h"
 
 /* Neither returns NULL. */
-__attribute__((format(printf, 3, 4))) gpu_error *gpu_fail(int32_t kind, int64_t code,
-                                                          const char *format, ...);
-gpu_error *gpu_out_of_memory(void);
+[[nodiscard, gnu::format(printf, 3, 4)]] gpu_error *gpu_fail(int32_t kind, int64_t code,
+                                                             const char *format, ...);
+[[nodiscard]] gpu_error *gpu_out_of_memory(void);
 
 /* Returns the earlier of two outcomes that is a failure, and frees the other. */
-gpu_error *gpu_first(gpu_error *earlier, gpu_error *later);
+[[nodiscard]] gpu_error *gpu_first(gpu_error *earlier, gpu_error *later);
 
 #define GPU_TRY(call)            \
   do {                           \

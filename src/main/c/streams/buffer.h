@@ -18,5 +18,6 @@ typedef struct {
   size_t capacity;
 } staging;
 
-gpu_error *staging_fill(const gpu_driver *driver, staging *area, const uint8_t *data, size_t bytes);
-gpu_error *staging_empty(const gpu_driver *driver, staging *area);
+[[nodiscard]] gpu_error *staging_fill(const gpu_driver *driver, staging *area, const uint8_t *data,
+                                      size_t bytes);
+[[nodiscard]] gpu_error *staging_empty(const gpu_driver *driver, staging *area);

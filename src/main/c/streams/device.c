@@ -52,6 +52,6 @@ const char *gpu_device_compiler(const gpu_device *device) {
 
 static gpu_error *no_captures(void) { return gpu_fail(GPU_UNSUPPORTED, 0, "only Metal captures"); }
 
-gpu_error *gpu_device_start_capture(gpu_device *device, const char *file) { return no_captures(); }
+gpu_error *gpu_device_start_capture(gpu_device *, const char *) { return no_captures(); }
 
-gpu_error *gpu_device_stop_capture(gpu_device *device) { return no_captures(); }
+gpu_error *gpu_device_stop_capture(gpu_device *) { return no_captures(); }

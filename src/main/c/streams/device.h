@@ -26,8 +26,8 @@ struct gpu_device {
     refusal ? gpu_first(refusal, outcome) : device_leave(device, before, outcome); \
   })
 
-gpu_error *device_enter(const gpu_device *device, void **before);
-gpu_error *device_leave(const gpu_device *device, void *before, gpu_error *outcome);
+[[nodiscard]] gpu_error *device_enter(const gpu_device *device, void **before);
+[[nodiscard]] gpu_error *device_leave(const gpu_device *device, void *before, gpu_error *outcome);
 
 /* Destroys a handle that may be NULL, and keeps in `error` the first failure. */
 #define DESTROY(error, driver, field, handle) \

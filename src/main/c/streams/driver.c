@@ -7,11 +7,11 @@
 enum { CUDA_MAX_THREADS = 1, CUDA_INTEGRATED = 18, CUDA_MAJOR = 75, CUDA_MINOR = 76 };
 enum { HIP_INTEGRATED = 16, HIP_MAX_THREADS = 56 };
 
-enum { COMPILER_OUT_OF_MEMORY = 1 };
+constexpr int COMPILER_OUT_OF_MEMORY = 1;
 
 /* hipDeviceProp_tR0600, whose name fixes its layout. */
 typedef struct {
-  _Alignas(8) char before[1160];
+  alignas(8) char before[1160];
   char architecture[256];
   char after[56];
 } hip_properties;
@@ -47,15 +47,15 @@ static int32_t kind_of(int code) {
 }
 
 gpu_error *driver_outcome(const gpu_driver *driver, const char *function, int code) {
-  if (code == 0) return NULL;
-  const char *name = NULL;
+  if (code == 0) return nullptr;
+  const char *name = nullptr;
   driver->functions.error_name.call(code, &name);
   return gpu_fail(kind_of(code), code, "%s failed with %s (%d)", function, name ?: "an error",
                   code);
 }
 
 gpu_error *compiler_outcome(const char *function, int code) {
-  if (code == 0) return NULL;
+  if (code == 0) return nullptr;
   return gpu_fail(code == COMPILER_OUT_OF_MEMORY ? GPU_OUT_OF_MEMORY : GPU_OTHER, code,
                   "%s failed with %d", function, code);
 }
@@ -68,7 +68,7 @@ gpu_error *gpu_driver_load(int32_t api, const char *library, gpu_driver **driver
   if (!made) return gpu_out_of_memory();
   *made = loaded;
   *driver = made;
-  return NULL;
+  return nullptr;
 }
 
 /* A driver takes the code of every compiler up to its own major version. */
@@ -76,14 +76,14 @@ static gpu_error *require_no_newer(const gpu_driver *driver, const char *library
   int version, major, minor;
   GPU_TRY(CALL(driver, version, &version));
   GPU_TRY(COMPILER(&driver->compiler, version, &major, &minor));
-  if (major <= version / 1000) return NULL;
+  if (major <= version / 1000) return nullptr;
   return gpu_fail(GPU_UNSUPPORTED, 0, "%s is of CUDA %d, but the driver goes up to CUDA %d",
                   library, major, version / 1000);
 }
 
 gpu_error *gpu_driver_load_compiler(gpu_driver *driver, const char *library) {
   GPU_TRY(load_compiler_table(driver->api, library, &driver->compiler));
-  return driver->api == GPU_CUDA ? require_no_newer(driver, library) : NULL;
+  return driver->api == GPU_CUDA ? require_no_newer(driver, library) : nullptr;
 }
 
 gpu_error *gpu_driver_count(gpu_driver *driver, int32_t *devices) {
@@ -92,7 +92,8 @@ gpu_error *gpu_driver_count(gpu_driver *driver, int32_t *devices) {
 }
 
 gpu_error *gpu_driver_describe(gpu_driver *driver, int32_t index, uint8_t *name, int64_t *facts) {
-  int cuda = driver->api == GPU_CUDA, device, integrated, threads;
+  bool cuda = driver->api == GPU_CUDA;
+  int device, integrated, threads;
   size_t memory;
   GPU_TRY(CALL(driver, device_get, &device, index));
   GPU_TRY(CALL(driver, device_name, (char *)name, GPU_NAME_BYTES, device));
@@ -105,7 +106,7 @@ gpu_error *gpu_driver_describe(gpu_driver *driver, int32_t index, uint8_t *name,
   facts[GPU_MEMORY_BYTES] = (int64_t)memory;
   facts[GPU_UNIFIED_MEMORY] = integrated;
   facts[GPU_MAX_GROUP_SIZE] = threads;
-  return NULL;
+  return nullptr;
 }
 
 gpu_error *driver_target(const gpu_driver *driver, int device, char option[TARGET_BYTES]) {
@@ -119,7 +120,7 @@ gpu_error *driver_target(const gpu_driver *driver, int device, char option[TARGE
     GPU_TRY(CALL(driver, device_attribute, &minor, CUDA_MINOR, device));
     snprintf(option, TARGET_BYTES, "--gpu-architecture=sm_%d%d", major, minor);
   }
-  return NULL;
+  return nullptr;
 }
 
 void gpu_driver_free(gpu_driver *driver) { free(driver); }

@@ -10,20 +10,21 @@ struct gpu_driver {
   compiler_table compiler;
 };
 
-enum { TARGET_BYTES = 320 };
+constexpr size_t TARGET_BYTES = 320;
 
 /* Calls a function of the driver's table, and yields NULL or an error. */
 #define CALL(driver, field, ...)                         \
   driver_outcome(driver, (driver)->functions.field.name, \
                  (driver)->functions.field.call(__VA_ARGS__))
 
-gpu_error *driver_outcome(const gpu_driver *driver, const char *function, int code);
+[[nodiscard]] gpu_error *driver_outcome(const gpu_driver *driver, const char *function, int code);
 
 /* Likewise for a compiler's table. */
 #define COMPILER(table, field, ...) \
   compiler_outcome((table)->field.name, (table)->field.call(__VA_ARGS__))
 
-gpu_error *compiler_outcome(const char *function, int code);
+[[nodiscard]] gpu_error *compiler_outcome(const char *function, int code);
 
 /* Writes the option that makes the compiler target a device. */
-gpu_error *driver_target(const gpu_driver *driver, int device, char option[TARGET_BYTES]);
+[[nodiscard]] gpu_error *driver_target(const gpu_driver *driver, int device,
+                                       char option[TARGET_BYTES]);

@@ -52,13 +52,13 @@ static gpu_error *load(gpu_kernel *kernel, const char *code, const char *name) {
   const gpu_driver *driver = kernel->device->driver;
   GPU_TRY(CALL(driver, module_load, &kernel->module, code));
   gpu_error *error = find(kernel, name);
-  return error ? gpu_first(error, CALL(driver, module_unload, kernel->module)) : NULL;
+  return error ? gpu_first(error, CALL(driver, module_unload, kernel->module)) : nullptr;
 }
 
 gpu_error *gpu_kernel_load(gpu_device *device, const uint8_t *code, int64_t bytes, const char *name,
                            gpu_kernel **kernel) {
   gpu_kernel *made = calloc(1, sizeof *made);
-  char *copy = made ? malloc((size_t)bytes) : NULL;
+  char *copy = made ? malloc((size_t)bytes) : nullptr;
   if (copy) {
     *made = (gpu_kernel){.device = device, .code = copy, .code_bytes = (size_t)bytes};
     memcpy(copy, code, made->code_bytes);
@@ -77,8 +77,8 @@ gpu_error *gpu_kernel_compile(gpu_device *device, const char *source, const char
                               gpu_kernel **kernel) {
   const compiler_table *compiler = &device->driver->compiler;
   void *program;
-  GPU_TRY(COMPILER(compiler, create, &program, source, name, 0, NULL, NULL));
-  char *code = NULL;
+  GPU_TRY(COMPILER(compiler, create, &program, source, name, 0, nullptr, nullptr));
+  char *code = nullptr;
   size_t bytes = 0;
   gpu_error *error = translate(device, program, &code, &bytes);
   error = gpu_first(error, COMPILER(compiler, destroy, &program));

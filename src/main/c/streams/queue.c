@@ -6,7 +6,7 @@
 
 enum { WITH_TIMING = 0, WITHOUT_TIMING = 2, NOT_READY = 600 };
 /* The most pinned memory that a queue's idle work keeps. */
-enum { MAX_IDLE_STAGING_BYTES = 64 << 20 };
+constexpr size_t MAX_IDLE_STAGING_BYTES = 64 << 20;
 
 struct gpu_queue {
   const gpu_device *device;
@@ -40,7 +40,7 @@ gpu_error *gpu_queue_new(gpu_device *device, gpu_queue **queue) {
   gpu_error *error = ON_DEVICE(device, create_streams(made));
   if (error) return gpu_first(error, gpu_queue_release(made));
   *queue = made;
-  return NULL;
+  return nullptr;
 }
 
 static gpu_work *take_work(gpu_queue *queue) {
@@ -63,7 +63,7 @@ static gpu_error *mark(const gpu_queue *queue, void **event, unsigned flags) {
 
 static void wake(void *token) { gpu_wake_up((intptr_t)token); }
 
-static gpu_error *start(gpu_work *work, const int64_t *words, int32_t word_count, int32_t timed,
+static gpu_error *start(gpu_work *work, const int64_t *words, int32_t word_count, bool timed,
                         int64_t token) {
   const gpu_queue *queue = work->queue;
   const gpu_driver *driver = queue->device->driver;
@@ -77,7 +77,7 @@ static gpu_error *start(gpu_work *work, const int64_t *words, int32_t word_count
 
 /* The caller of a call that failed may free the buffers at once. */
 static gpu_error *drain_after(gpu_error *error, const gpu_queue *queue) {
-  if (!error) return NULL;
+  if (!error) return nullptr;
   return gpu_first(error, CALL(queue->device->driver, stream_synchronize, queue->stream));
 }
 
@@ -92,7 +92,7 @@ gpu_error *gpu_queue_submit(gpu_queue *queue, const int64_t *words, int32_t word
                             ?: drain_after(start(taken, words, word_count, timed, token), queue));
   if (error) return gpu_first(error, gpu_work_release(taken));
   *work = taken;
-  return NULL;
+  return nullptr;
 }
 
 static gpu_error *query(const gpu_work *work, int32_t *done) {
@@ -112,7 +112,7 @@ gpu_error *gpu_work_nanoseconds(gpu_work *work, int64_t *nanoseconds) {
   GPU_TRY(ON_DEVICE(
       device, CALL(device->driver, event_elapsed, &milliseconds, work->started, work->ended)));
   *nanoseconds = (int64_t)(milliseconds * 1e6);
-  return NULL;
+  return nullptr;
 }
 
 static gpu_error *destroy_work(gpu_work *work) {
@@ -128,20 +128,20 @@ static gpu_error *destroy_work(gpu_work *work) {
 gpu_error *gpu_work_release(gpu_work *work) {
   gpu_queue *queue = work->queue;
   pthread_mutex_lock(&queue->idling);
-  int fits = queue->idle_staging_bytes + work->data.capacity <= MAX_IDLE_STAGING_BYTES;
+  bool fits = queue->idle_staging_bytes + work->data.capacity <= MAX_IDLE_STAGING_BYTES;
   if (fits) {
     work->next_idle = queue->idle;
     queue->idle = work;
     queue->idle_staging_bytes += work->data.capacity;
   }
   pthread_mutex_unlock(&queue->idling);
-  return fits ? NULL : RELEASE_ON_DEVICE(queue->device, destroy_work(work));
+  return fits ? nullptr : RELEASE_ON_DEVICE(queue->device, destroy_work(work));
 }
 
 static gpu_error *destroy_queue(gpu_queue *queue) {
   const gpu_driver *driver = queue->device->driver;
   /* So that no callback outlives the queue. */
-  gpu_error *error = queue->wakes ? CALL(driver, stream_synchronize, queue->wakes) : NULL;
+  gpu_error *error = queue->wakes ? CALL(driver, stream_synchronize, queue->wakes) : nullptr;
   while (queue->idle) error = gpu_first(error, destroy_work(take_work(queue)));
   DESTROY(error, driver, stream_destroy, queue->wakes);
   DESTROY(error, driver, stream_destroy, queue->stream);

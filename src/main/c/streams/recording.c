@@ -6,7 +6,7 @@
 #include "stream.h"
 
 /* A capture in this mode forbids nothing on other threads. */
-enum { CAPTURE_RELAXED = 2 };
+constexpr int CAPTURE_RELAXED = 2;
 
 struct gpu_recording {
   const gpu_device *device;
@@ -21,7 +21,7 @@ static gpu_error *capture(gpu_recording *recording, void *stream, const int64_t 
   const gpu_driver *driver = recording->device->driver;
   GPU_TRY(CALL(driver, capture_begin, stream, CAPTURE_RELAXED));
   gpu_error *error = stream_encode(driver, stream, &recording->data, words, word_count);
-  void *graph = NULL;
+  void *graph = nullptr;
   error = gpu_first(error, CALL(driver, capture_end, stream, &graph));
   error = error ?: CALL(driver, graph_instantiate, &recording->executable, graph, 0);
   DESTROY(error, driver, graph_destroy, graph);
@@ -46,7 +46,7 @@ gpu_error *gpu_recording_new(gpu_device *device, const int64_t *words, int32_t w
   gpu_error *error = ON_DEVICE(device, build(made, words, word_count, data, data_bytes));
   if (error) return gpu_first(error, gpu_recording_release(made));
   *recording = made;
-  return NULL;
+  return nullptr;
 }
 
 gpu_error *recording_launch(gpu_recording *recording, void *stream) {
@@ -59,7 +59,7 @@ gpu_error *recording_launch(gpu_recording *recording, void *stream) {
 
 static gpu_error *destroy(gpu_recording *recording) {
   const gpu_driver *driver = recording->device->driver;
-  gpu_error *error = NULL;
+  gpu_error *error = nullptr;
   DESTROY(error, driver, executable_destroy, recording->executable);
   return gpu_first(error, staging_empty(driver, &recording->data));
 }

@@ -3,4 +3,4 @@
 #include "gpu_queue.h"
 
 /* Needs the device's context. */
-gpu_error *recording_launch(gpu_recording *recording, void *stream);
+[[nodiscard]] gpu_error *recording_launch(gpu_recording *recording, void *stream);

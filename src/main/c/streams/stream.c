@@ -6,11 +6,11 @@
 #include "kernel.h"
 #include "recording.h"
 
-enum { HIP_COPY_BY_ADDRESS = 4 };
+constexpr int HIP_COPY_BY_ADDRESS = 4;
 /* The keys of a launch's list of extras. */
 enum { CUDA_END = 0, ARGUMENTS = 1, ARGUMENTS_SIZE = 2, HIP_END = 3 };
 /* HIP reads as much as the kernel declares, whatever it is told, and this is the most. */
-enum { MAX_ARGUMENT_BYTES = 4096 };
+constexpr size_t MAX_ARGUMENT_BYTES = 4096;
 
 typedef struct {
   const gpu_driver *driver;
@@ -45,7 +45,7 @@ static gpu_error *encode_copy(void *encoder, const gpu_copy *copy) {
  * caller said would make the driver follow a wild one. */
 static gpu_error *encode_dispatch(void *encoder, const gpu_dispatch *dispatch) {
   stream_encoder *to = encoder;
-  _Alignas(16) char block[MAX_ARGUMENT_BYTES] = {};
+  alignas(16) char block[MAX_ARGUMENT_BYTES] = {};
   size_t size = 0;
   for (int64_t i = 0; i < dispatch->count; i++) {
     gpu_argument argument = dispatch->arguments[i];
@@ -61,7 +61,7 @@ static gpu_error *encode_dispatch(void *encoder, const gpu_dispatch *dispatch) {
   void *extra[] = {(void *)ARGUMENTS, block, (void *)ARGUMENTS_SIZE, &size, (void *)end};
   const int64_t *groups = dispatch->groups, *threads = dispatch->size;
   return CALL(to->driver, launch, dispatch->kernel->function, groups[0], groups[1], groups[2],
-              threads[0], threads[1], threads[2], 0, to->stream, NULL, extra);
+              threads[0], threads[1], threads[2], 0, to->stream, nullptr, extra);
 }
 
 static gpu_error *encode_replay(void *encoder, gpu_recording *recording) {

@@ -8,7 +8,7 @@
 /* The library is never closed: either vendor's starts threads and registers exit handlers. */
 static gpu_error *open_library(const char *library, void **handle) {
   *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
-  return *handle ? NULL : gpu_fail(GPU_NO_DEVICE, 0, "%s", dlerror());
+  return *handle ? nullptr : gpu_fail(GPU_NO_DEVICE, 0, "%s", dlerror());
 }
 
 static gpu_error *lacks(const char *library, const char *name) {
@@ -26,12 +26,12 @@ gpu_error *load_driver_table(int32_t api, const char *library, driver_table *tab
   void *handle;
   GPU_TRY(open_library(library, &handle));
   DRIVER_FUNCTIONS(RESOLVE)
-  return NULL;
+  return nullptr;
 }
 
 gpu_error *load_compiler_table(int32_t api, const char *library, compiler_table *table) {
   void *handle;
   GPU_TRY(open_library(library, &handle));
   COMPILER_FUNCTIONS(RESOLVE)
-  return NULL;
+  return nullptr;
 }

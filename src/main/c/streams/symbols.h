@@ -6,18 +6,18 @@
 
 #include "gpu_error.h"
 
-/* X(field, CUDA's name, HIP's name, arguments). NULL stands for a name that only the other has. */
+/* X(field, CUDA's name, HIP's name, arguments). A name that only the other has is null. */
 // clang-format off
 #define DRIVER_FUNCTIONS(X) \
   X(init, "cuInit", "hipInit", (unsigned flags)) \
-  X(version, "cuDriverGetVersion", NULL, (int *version)) \
+  X(version, "cuDriverGetVersion", nullptr, (int *version)) \
   X(error_name, "cuGetErrorName", "hipDrvGetErrorName", (int code, const char **name)) \
   X(device_count, "cuDeviceGetCount", "hipGetDeviceCount", (int *count)) \
   X(device_get, "cuDeviceGet", "hipDeviceGet", (int *device, int index)) \
   X(device_name, "cuDeviceGetName", "hipDeviceGetName", (char *name, int size, int device)) \
   X(device_memory, "cuDeviceTotalMem_v2", "hipDeviceTotalMem", (size_t *bytes, int device)) \
   X(device_attribute, "cuDeviceGetAttribute", "hipDeviceGetAttribute", (int *value, int attribute, int device)) \
-  X(device_properties, NULL, "hipGetDevicePropertiesR0600", (void *properties, int device)) \
+  X(device_properties, nullptr, "hipGetDevicePropertiesR0600", (void *properties, int device)) \
   X(context_retain, "cuDevicePrimaryCtxRetain", "hipDevicePrimaryCtxRetain", (void **context, int device)) \
   X(context_release, "cuDevicePrimaryCtxRelease_v2", "hipDevicePrimaryCtxRelease", (int device)) \
   X(context_get, "cuCtxGetCurrent", "hipCtxGetCurrent", (void **context)) \
@@ -29,8 +29,8 @@
   X(host_register, "cuMemHostRegister_v2", "hipHostRegister", (void *memory, size_t bytes, unsigned flags)) \
   X(host_unregister, "cuMemHostUnregister", "hipHostUnregister", (void *memory)) \
   X(host_address, "cuMemHostGetDevicePointer_v2", "hipHostGetDevicePointer", (void **address, void *memory, unsigned flags)) \
-  X(copy, "cuMemcpyAsync", NULL, (void *target, const void *source, size_t bytes, void *stream)) \
-  X(copy_of_kind, NULL, "hipMemcpyAsync", (void *target, const void *source, size_t bytes, int kind, void *stream)) \
+  X(copy, "cuMemcpyAsync", nullptr, (void *target, const void *source, size_t bytes, void *stream)) \
+  X(copy_of_kind, nullptr, "hipMemcpyAsync", (void *target, const void *source, size_t bytes, int kind, void *stream)) \
   X(fill_8, "cuMemsetD8Async", "hipMemsetD8Async", (void *target, unsigned char value, size_t count, void *stream)) \
   X(fill_16, "cuMemsetD16Async", "hipMemsetD16Async", (void *target, unsigned short value, size_t count, void *stream)) \
   X(fill_32, "cuMemsetD32Async", "hipMemsetD32Async", (void *target, unsigned value, size_t count, void *stream)) \
@@ -57,7 +57,7 @@
   X(executable_destroy, "cuGraphExecDestroy", "hipGraphExecDestroy", (void *executable))
 
 #define COMPILER_FUNCTIONS(X) \
-  X(version, "nvrtcVersion", NULL, (int *major, int *minor)) \
+  X(version, "nvrtcVersion", nullptr, (int *major, int *minor)) \
   X(create, "nvrtcCreateProgram", "hiprtcCreateProgram", (void **program, const char *source, const char *name, int headers, const char **texts, const char **names)) \
   X(compile, "nvrtcCompileProgram", "hiprtcCompileProgram", (void *program, int count, const char **options)) \
   X(log_size, "nvrtcGetProgramLogSize", "hiprtcGetProgramLogSize", (void *program, size_t *bytes)) \
@@ -83,5 +83,6 @@ typedef struct {
 
 #undef FIELD
 
-gpu_error *load_driver_table(int32_t api, const char *library, driver_table *table);
-gpu_error *load_compiler_table(int32_t api, const char *library, compiler_table *table);
+[[nodiscard]] gpu_error *load_driver_table(int32_t api, const char *library, driver_table *table);
+[[nodiscard]] gpu_error *load_compiler_table(int32_t api, const char *library,
+                                             compiler_table *table);

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-_Static_assert((int)MLMultiArrayDataTypeFloat16 == CML_ELEMENT_FLOAT16 &&
-                   (int)MLMultiArrayDataTypeFloat32 == CML_ELEMENT_FLOAT32 &&
-                   (int)MLMultiArrayDataTypeDouble == CML_ELEMENT_FLOAT64 &&
-                   (int)MLMultiArrayDataTypeInt32 == CML_ELEMENT_INT32,
-               "element types are numbered as Core ML's");
+static_assert((int)MLMultiArrayDataTypeFloat16 == CML_ELEMENT_FLOAT16 &&
+                  (int)MLMultiArrayDataTypeFloat32 == CML_ELEMENT_FLOAT32 &&
+                  (int)MLMultiArrayDataTypeDouble == CML_ELEMENT_FLOAT64 &&
+                  (int)MLMultiArrayDataTypeInt32 == CML_ELEMENT_INT32,
+              "element types are numbered as Core ML's");
 
 static NSArray<NSNumber *> *boxed(const int64_t *numbers, int32_t count) {
   NSMutableArray<NSNumber *> *list = [NSMutableArray array];
@@ -31,9 +31,9 @@ cml_error *cml_array_lend(const cml_layout *layout, cml_loan *loan, MLMultiArray
                                                strides:boxed(layout->strides, layout->rank)
                                            deallocator:give_back
                                                  error:&error];
-    return *array ? NULL : cml_error_reported(error);
+    return *array ? nullptr : cml_error_reported(error);
   });
-  if (failure) give_back(NULL);
+  if (failure) give_back(nullptr);
   return failure;
 }
 
@@ -65,7 +65,7 @@ static cml_error *never_shown(const char *name) {
 
 cml_error *cml_array_read(MLMultiArray *array, const char *name, NS_NOESCAPE cml_layout_use use) {
   __block bool shown = false;
-  __block cml_error *error = NULL;
+  __block cml_error *error = nullptr;
   [array getBytesWithHandler:^(const void *bytes, NSInteger size) {
     shown = true;
     error = use_layout(array, bytes, array.strides, name, use);
@@ -77,7 +77,7 @@ static cml_error *write_sized(MLMultiArray *array, const char *name,
                               NS_NOESCAPE cml_error * (^use)(const cml_layout *layout,
                                                              int64_t size)) {
   __block bool shown = false;
-  __block cml_error *error = NULL;
+  __block cml_error *error = nullptr;
   /* Asking to write can move the array to new memory with other strides. */
   [array getMutableBytesWithHandler:^(void *bytes, NSInteger size, NSArray<NSNumber *> *strides) {
     shown = true;
@@ -98,7 +98,7 @@ cml_error *cml_array_zero(MLMultiArray *array, const char *name) {
   return write_sized(array, name, ^cml_error *(const cml_layout *layout, int64_t size) {
     int64_t span = cml_layout_span(layout);
     memset(layout->bytes, 0, size > span ? size : span);
-    return NULL;
+    return nullptr;
   });
 }
 
@@ -116,7 +116,7 @@ cml_error *cml_array_copy(const cml_layout *target, const cml_layout *source, co
     return CML_FAIL(CML_ERROR_RESULT, @"\"%s\" has the shape [%@], but its buffer is for [%@].",
                     name, shape_text(source), shape_text(target));
   }
-  if (cml_layout_copy(target, source)) return NULL;
+  if (cml_layout_copy(target, source)) return nullptr;
   return CML_FAIL(CML_ERROR_RESULT, @"\"%s\" holds a number that its integer type cannot.", name);
 }
 
@@ -124,13 +124,13 @@ cml_error *cml_array_layout_of(const cml_value *value, cml_layout *layout) {
   bool valid = value->kind == CML_KIND_ARRAY &&
                cml_layout_pack(layout, value->bytes, value->format, value->shape, value->rank) &&
                cml_layout_span(layout) == value->size;
-  return valid ? NULL : cml_value_malformed(value);
+  return valid ? nullptr : cml_value_malformed(value);
 }
 
 cml_error *cml_array_pack(const cml_layout *source, int32_t element, cml_value *value) {
   if (cml_element_size(element) == 0) element = source->element;
   cml_layout packed;
-  if (!cml_layout_pack(&packed, NULL, element, source->shape, source->rank)) {
+  if (!cml_layout_pack(&packed, nullptr, element, source->shape, source->rank)) {
     return cml_error_out_of_memory();
   }
   CML_TRY(cml_value_describe(value, CML_KIND_ARRAY, element, source->shape, source->rank));

@@ -23,19 +23,19 @@ static void return_memory(cml_loan *loan) {
   cml_binding *binding = (cml_binding *)loan;
   int64_t token = binding->token;
   free(binding);
-  cml_notify(token, NULL);
+  cml_notify(token, nullptr);
 }
 
 cml_binding *cml_binding_new(int64_t token) {
   cml_binding *binding = calloc(1, sizeof *binding);
-  if (!binding) return NULL;
+  if (!binding) return nullptr;
   binding->loan = (cml_loan){1, return_memory};
   binding->token = token;
   return binding;
 }
 
 static cml_error *require_sealed(const cml_binding *binding, bool sealed) {
-  if ((binding->request.model != nil) == sealed) return NULL;
+  if ((binding->request.model != nil) == sealed) return nullptr;
   return CML_FAIL(CML_ERROR_ARGUMENT, @"The binding is %s sealed.", sealed ? "not" : "already");
 }
 
@@ -93,7 +93,7 @@ static cml_error *propose_backings(cml_binding *binding, MLModelDescription *des
       return CML_FAIL(CML_ERROR_ARGUMENT, @"Output \"%@\" overlaps another output.", slot->key);
     }
     MLFeatureDescription *output = description.outputDescriptionsByName[slot->key];
-    if (cml_slots_overlap(binding->inputs, &slot->layout, NULL)) {
+    if (cml_slots_overlap(binding->inputs, &slot->layout, nullptr)) {
       binding->shares_memory = true;
     } else if (fixed && output.multiArrayConstraint.shape.count > 0) {
       MLMultiArray *array;
@@ -105,7 +105,7 @@ static cml_error *propose_backings(cml_binding *binding, MLModelDescription *des
   }
   binding->request.options = [[MLPredictionOptions alloc] init];
   binding->request.options.outputBackings = backings;
-  return NULL;
+  return nullptr;
 }
 
 cml_error *cml_binding_seal(cml_binding *binding, const cml_model *model, cml_state *state) {
@@ -116,7 +116,7 @@ cml_error *cml_binding_seal(cml_binding *binding, const cml_model *model, cml_st
     CML_TRY(lend_inputs(binding));
     CML_TRY(propose_backings(binding, model->loaded.modelDescription));
     binding->request.model = model->loaded;
-    return NULL;
+    return nullptr;
   });
 }
 
@@ -139,7 +139,7 @@ void cml_binding_start(cml_binding *binding, int64_t token) {
     cml_request_start(&binding->request, answer, ^(id<MLFeatureProvider> outputs) {
       return receive(binding, outputs);
     });
-    return NULL;
+    return nullptr;
   });
 }
 
@@ -151,7 +151,7 @@ void cml_binding_release(cml_binding *binding) {
     binding->request = (cml_request){};
     cml_slots_free(binding->inputs);
     cml_slots_free(binding->outputs);
-    return NULL;
+    return nullptr;
   }));
   cml_loan_release(&binding->loan);
 }

@@ -5,8 +5,11 @@
 
 #import "value.h"
 
-cml_error *cml_dictionary_to_feature(const cml_value *value, MLFeatureValue *__strong *feature);
-cml_error *cml_sequence_to_feature(const cml_value *value, MLFeatureValue *__strong *feature);
+[[nodiscard]] cml_error *cml_dictionary_to_feature(const cml_value *value,
+                                                   MLFeatureValue *__strong *feature);
+[[nodiscard]] cml_error *cml_sequence_to_feature(const cml_value *value,
+                                                 MLFeatureValue *__strong *feature);
 
-cml_error *cml_dictionary_capture(NSDictionary<id, NSNumber *> *dictionary, cml_value *value);
-cml_error *cml_sequence_capture(MLSequence *sequence, cml_value *value);
+[[nodiscard]] cml_error *cml_dictionary_capture(NSDictionary<id, NSNumber *> *dictionary,
+                                                cml_value *value);
+[[nodiscard]] cml_error *cml_sequence_capture(MLSequence *sequence, cml_value *value);

@@ -40,7 +40,7 @@ cml_error *cml_dictionary_to_feature(const cml_value *value, MLFeatureValue *__s
   }
   NSError *error;
   *feature = [MLFeatureValue featureValueWithDictionary:entries error:&error];
-  return *feature ? NULL : cml_error_reported(error);
+  return *feature ? nullptr : cml_error_reported(error);
 }
 
 cml_error *cml_sequence_to_feature(const cml_value *value, MLFeatureValue *__strong *feature) {
@@ -55,7 +55,7 @@ cml_error *cml_sequence_to_feature(const cml_value *value, MLFeatureValue *__str
                              ? [MLSequence sequenceWithStringArray:items]
                              : [MLSequence sequenceWithInt64Array:items];
   *feature = [MLFeatureValue featureValueWithSequence:sequence];
-  return NULL;
+  return nullptr;
 }
 
 static cml_error *put_item(NSMutableData *into, id item, int32_t kind, const cml_value *value) {
@@ -68,7 +68,7 @@ static cml_error *put_item(NSMutableData *into, id item, int32_t kind, const cml
   int64_t number = is_string ? (int64_t)utf8.length : ((NSNumber *)item).longLongValue;
   [into appendBytes:&number length:sizeof number];
   if (utf8.length > 0) [into appendBytes:utf8.bytes length:utf8.length];
-  return NULL;
+  return nullptr;
 }
 
 static cml_error *finish(cml_value *value, int32_t kind, int32_t item_kind, int64_t count,

@@ -15,6 +15,6 @@ void cml_compiler_compile(const char *source_path, cml_text *compiled_path, int6
                                  : cml_error_reported(error);
                });
              }];
-    return NULL;
+    return nullptr;
   });
 }

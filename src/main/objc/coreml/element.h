@@ -1,8 +1,6 @@
 /* Element types, and conversion between them. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "cml_value.h"
 
 /* In bytes, or 0 for a code that is not a CML_ELEMENT_. */
@@ -16,4 +14,4 @@ typedef struct {
 } cml_row;
 
 /* False if the target is an integer type and a value is not one of its integers. */
-bool cml_row_copy(cml_row target, cml_row source, int64_t count);
+[[nodiscard]] bool cml_row_copy(cml_row target, cml_row source, int64_t count);

@@ -8,13 +8,13 @@ typedef cml_error * (^cml_step)(void);
 
 /* Runs the step inside an autorelease pool, and turns whatever it throws into an error. Every entry
  * point and every handler that sends a message goes through here. */
-cml_error *cml_guard(NS_NOESCAPE cml_step step);
+[[nodiscard]] cml_error *cml_guard(NS_NOESCAPE cml_step step);
 
 /* None of these returns NULL. */
-cml_error *cml_error_new(int32_t kind, NSString *text);
-cml_error *cml_error_out_of_memory(void);
+[[nodiscard]] cml_error *cml_error_new(int32_t kind, NSString *text);
+[[nodiscard]] cml_error *cml_error_out_of_memory(void);
 /* Accepts nil, because Core ML can fail without saying why. */
-cml_error *cml_error_reported(NSError *error);
+[[nodiscard]] cml_error *cml_error_reported(NSError *error);
 
 #define CML_FAIL(kind, ...) cml_error_new(kind, [NSString stringWithFormat:__VA_ARGS__])
 

@@ -11,7 +11,7 @@ struct cml_error {
 };
 
 /* Bounds the walk, since nothing stops errors from forming a ring. */
-enum { MAX_UNDERLYING_ERRORS = 8 };
+constexpr int MAX_UNDERLYING_ERRORS = 8;
 
 static cml_error out_of_memory = {CML_ERROR_MEMORY, 0, "", "Native memory has run out."};
 

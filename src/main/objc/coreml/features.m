@@ -11,13 +11,13 @@ struct cml_features {
 cml_features *cml_features_new(void) { return calloc(1, sizeof(cml_features)); }
 
 static cml_error *make_room(cml_features *features) {
-  if (features->count < features->capacity) return NULL;
+  if (features->count < features->capacity) return nullptr;
   int32_t capacity = features->capacity * 2 + 4;
   cml_value **values = realloc(features->values, capacity * sizeof *values);
   if (!values) return cml_error_out_of_memory();
   features->values = values;
   features->capacity = capacity;
-  return NULL;
+  return nullptr;
 }
 
 cml_error *cml_features_append(cml_features *features, const char *name,
@@ -46,7 +46,7 @@ cml_error *cml_features_add(cml_features *features, const char *name, int32_t ki
 int32_t cml_features_count(const cml_features *features) { return features->count; }
 
 const cml_value *cml_features_get(const cml_features *features, int32_t index) {
-  return index >= 0 && index < features->count ? features->values[index] : NULL;
+  return index >= 0 && index < features->count ? features->values[index] : nullptr;
 }
 
 void cml_features_free(cml_features *features) {

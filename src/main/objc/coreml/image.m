@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-_Static_assert((int)kCVPixelFormatType_32BGRA == CML_PIXELS_BGRA &&
-                   (int)kCVPixelFormatType_OneComponent8 == CML_PIXELS_GRAY8 &&
-                   (int)kCVPixelFormatType_OneComponent16Half == CML_PIXELS_GRAY_HALF,
-               "pixel formats are numbered as Core Video's");
+static_assert((int)kCVPixelFormatType_32BGRA == CML_PIXELS_BGRA &&
+                  (int)kCVPixelFormatType_OneComponent8 == CML_PIXELS_GRAY8 &&
+                  (int)kCVPixelFormatType_OneComponent16Half == CML_PIXELS_GRAY_HALF,
+              "pixel formats are numbered as Core Video's");
 
 static int64_t pixel_size(int32_t format) {
   switch (format) {
@@ -39,7 +39,7 @@ static cml_error *copy_rows(CVPixelBufferRef buffer, const cml_value *value, boo
     memcpy(into_buffer ? padded : packed, into_buffer ? packed : padded, length);
   }
   CVPixelBufferUnlockBaseAddress(buffer, flags);
-  return base ? NULL : refused("map", value, status);
+  return base ? nullptr : refused("map", value, status);
 }
 
 cml_error *cml_image_to_feature(const cml_value *value, MLFeatureValue *__strong *feature) {
@@ -52,13 +52,13 @@ cml_error *cml_image_to_feature(const cml_value *value, MLFeatureValue *__strong
     return cml_value_malformed(value);
   }
   /* Not backed by an IOSurface: a process has few of those, and Core ML releases inputs late. */
-  CVPixelBufferRef buffer = NULL;
-  CVReturn status = CVPixelBufferCreate(NULL, width, height, value->format, NULL, &buffer);
+  CVPixelBufferRef buffer = nullptr;
+  CVReturn status = CVPixelBufferCreate(nullptr, width, height, value->format, nullptr, &buffer);
   if (status != kCVReturnSuccess) return refused("allocate", value, status);
   cml_error *error = cml_guard(^cml_error * {
     CML_TRY(copy_rows(buffer, value, true));
     *feature = [MLFeatureValue featureValueWithPixelBuffer:buffer];
-    return NULL;
+    return nullptr;
   });
   CVPixelBufferRelease(buffer);
   return error;
@@ -79,5 +79,5 @@ cml_error *cml_image_capture(CVPixelBufferRef buffer, cml_value *value) {
     uint32_t *pixels = value->bytes;
     for (int64_t i = 0; i < shape[0] * shape[1]; i++) pixels[i] = __builtin_bswap32(pixels[i]);
   }
-  return NULL;
+  return nullptr;
 }

@@ -14,8 +14,8 @@ typedef struct {
 
 /* Row-major, without padding. False for an unknown element type, a rank above CML_MAX_RANK, a
  * negative dimension, or a size that overflows. */
-bool cml_layout_pack(cml_layout *layout, void *bytes, int64_t element, const int64_t *shape,
-                     int32_t rank);
+[[nodiscard]] bool cml_layout_pack(cml_layout *layout, void *bytes, int64_t element,
+                                   const int64_t *shape, int32_t rank);
 
 bool cml_layout_is_packed(const cml_layout *layout);
 
@@ -29,4 +29,4 @@ bool cml_layout_same_shape(const cml_layout *a, const cml_layout *b);
 
 /* Copies row by row between layouts of the same shape that do not overlap. Fails as cml_row_copy
  * does. */
-bool cml_layout_copy(const cml_layout *target, const cml_layout *source);
+[[nodiscard]] bool cml_layout_copy(const cml_layout *target, const cml_layout *source);

@@ -85,7 +85,7 @@ bool cml_layout_copy(const cml_layout *target, const cml_layout *source) {
     length *= from.shape[--outer_rank];
   }
 
-  int64_t index[CML_MAX_RANK] = {0};
+  int64_t index[CML_MAX_RANK] = {};
   for (;;) {
     if (!cml_row_copy(row_at(&to, index, outer_rank), row_at(&from, index, outer_rank), length)) {
       return false;

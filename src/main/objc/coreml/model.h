@@ -18,4 +18,4 @@ struct cml_model {
   NSDictionary<NSString *, NSNumber *> *output_elements;
 };
 
-cml_error *cml_model_require_loaded(const cml_model *model);
+[[nodiscard]] cml_error *cml_model_require_loaded(const cml_model *model);

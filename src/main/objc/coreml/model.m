@@ -4,11 +4,11 @@
 
 #import "text.h"
 
-_Static_assert((int)MLComputeUnitsCPUOnly == CML_UNITS_CPU_ONLY &&
-                   (int)MLComputeUnitsCPUAndGPU == CML_UNITS_CPU_AND_GPU &&
-                   (int)MLComputeUnitsAll == CML_UNITS_ALL &&
-                   (int)MLComputeUnitsCPUAndNeuralEngine == CML_UNITS_CPU_AND_NEURAL_ENGINE,
-               "compute units are numbered as Core ML's");
+static_assert((int)MLComputeUnitsCPUOnly == CML_UNITS_CPU_ONLY &&
+                  (int)MLComputeUnitsCPUAndGPU == CML_UNITS_CPU_AND_GPU &&
+                  (int)MLComputeUnitsAll == CML_UNITS_ALL &&
+                  (int)MLComputeUnitsCPUAndNeuralEngine == CML_UNITS_CPU_AND_NEURAL_ENGINE,
+              "compute units are numbered as Core ML's");
 
 typedef void (^load_handler)(MLModel *loaded, NSError *error);
 
@@ -42,7 +42,7 @@ cml_error *cml_model_configure(cml_model *model, int32_t units, int32_t hints,
       configuration.functionName = name;
     }
     model->configuration = configuration;
-    return NULL;
+    return nullptr;
   });
 }
 
@@ -70,7 +70,7 @@ static void load(cml_model *model, int64_t token,
       answer(^cml_error * {
         if (!loaded) return cml_error_reported(error);
         adopt(model, loaded);
-        return NULL;
+        return nullptr;
       });
     });
   });
@@ -83,7 +83,7 @@ void cml_model_load_compiled(cml_model *model, const char *path, int64_t token) 
     NS_VALID_UNTIL_END_OF_SCOPE NSURL *url = [NSURL fileURLWithPath:string];
     model->url = url;
     [MLModel loadContentsOfURL:url configuration:configuration completionHandler:handler];
-    return NULL;
+    return nullptr;
   });
 }
 
@@ -97,12 +97,12 @@ void cml_model_load_bytes(cml_model *model, const uint8_t *bytes, int64_t size, 
     if (!asset) return cml_error_reported(error);
     model->asset = asset;
     [MLModel loadModelAsset:asset configuration:configuration completionHandler:handler];
-    return NULL;
+    return nullptr;
   });
 }
 
 cml_error *cml_model_require_loaded(const cml_model *model) {
-  return model->loaded ? NULL : cml_error_new(CML_ERROR_ARGUMENT, @"The model is not loaded.");
+  return model->loaded ? nullptr : cml_error_new(CML_ERROR_ARGUMENT, @"The model is not loaded.");
 }
 
 void cml_model_release(cml_model *model) {
@@ -110,7 +110,7 @@ void cml_model_release(cml_model *model) {
   cml_error_free(cml_guard(^cml_error * {
     model->loaded = nil;
     *model = (cml_model){};
-    return NULL;
+    return nullptr;
   }));
   free(model);
 }

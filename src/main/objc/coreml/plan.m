@@ -79,6 +79,6 @@ void cml_plan_read(const cml_model *model, cml_text *json, int64_t token) {
       [MLComputePlan loadContentsOfURL:source.url configuration:source.configuration
                      completionHandler:handler];
     }
-    return NULL;
+    return nullptr;
   });
 }

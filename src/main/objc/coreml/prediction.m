@@ -33,7 +33,7 @@ void cml_prediction_start(const cml_model *model, const cml_features *inputs, cm
     cml_request_start(&request, answer, ^(id<MLFeatureProvider> provider) {
       return cml_provider_capture(provider, elements, outputs);
     });
-    return NULL;
+    return nullptr;
   });
 }
 
@@ -46,7 +46,7 @@ static cml_error *to_batch_provider(const cml_batch *batch,
     [rows addObject:row];
   }
   *provider = [[MLArrayBatchProvider alloc] initWithFeatureProviderArray:rows];
-  return NULL;
+  return nullptr;
 }
 
 cml_error *cml_prediction_run_batch(const cml_model *model, const cml_batch *inputs,
@@ -57,7 +57,7 @@ cml_error *cml_prediction_run_batch(const cml_model *model, const cml_batch *inp
     if (cml_batch_count(outputs) != count) {
       return cml_error_new(CML_ERROR_ARGUMENT, @"The two batches differ in length.");
     }
-    if (count == 0) return NULL;
+    if (count == 0) return nullptr;
     id<MLBatchProvider> rows;
     CML_TRY(to_batch_provider(inputs, &rows));
     NSError *error;
@@ -70,9 +70,9 @@ cml_error *cml_prediction_run_batch(const cml_model *model, const cml_batch *inp
                       results.count);
     }
     for (int32_t i = 0; i < count; i++) {
-      CML_TRY(cml_provider_capture([results featuresAtIndex:i], model -> output_elements,
+      CML_TRY(cml_provider_capture([results featuresAtIndex:i], model->output_elements,
                                    cml_batch_row(outputs, i)));
     }
-    return NULL;
+    return nullptr;
   });
 }

@@ -6,13 +6,13 @@
 #import "value.h"
 
 /* Arrays are lent, not copied. */
-cml_error *cml_provider_from_features(const cml_features *features,
-                                      id<MLFeatureProvider> __strong *provider);
+[[nodiscard]] cml_error *cml_provider_from_features(const cml_features *features,
+                                                    id<MLFeatureProvider> __strong *provider);
 
-cml_error *cml_provider_from_values(NSDictionary<NSString *, MLFeatureValue *> *values,
-                                    id<MLFeatureProvider> __strong *provider);
+[[nodiscard]] cml_error *cml_provider_from_values(
+    NSDictionary<NSString *, MLFeatureValue *> *values, id<MLFeatureProvider> __strong *provider);
 
 /* Appends every defined value. `elements` holds the declared element type of each array. */
-cml_error *cml_provider_capture(id<MLFeatureProvider> provider,
-                                NSDictionary<NSString *, NSNumber *> *elements,
-                                cml_features *features);
+[[nodiscard]] cml_error *cml_provider_capture(id<MLFeatureProvider> provider,
+                                              NSDictionary<NSString *, NSNumber *> *elements,
+                                              cml_features *features);

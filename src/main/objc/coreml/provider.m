@@ -5,15 +5,15 @@
 #import "image.h"
 #import "text.h"
 
-_Static_assert((int)MLFeatureTypeInt64 == CML_KIND_INT64 &&
-                   (int)MLFeatureTypeDouble == CML_KIND_DOUBLE &&
-                   (int)MLFeatureTypeString == CML_KIND_STRING &&
-                   (int)MLFeatureTypeImage == CML_KIND_IMAGE &&
-                   (int)MLFeatureTypeMultiArray == CML_KIND_ARRAY &&
-                   (int)MLFeatureTypeDictionary == CML_KIND_DICTIONARY &&
-                   (int)MLFeatureTypeSequence == CML_KIND_SEQUENCE &&
-                   (int)MLFeatureTypeState == CML_KIND_STATE,
-               "kinds are numbered as Core ML's feature types");
+static_assert((int)MLFeatureTypeInt64 == CML_KIND_INT64 &&
+                  (int)MLFeatureTypeDouble == CML_KIND_DOUBLE &&
+                  (int)MLFeatureTypeString == CML_KIND_STRING &&
+                  (int)MLFeatureTypeImage == CML_KIND_IMAGE &&
+                  (int)MLFeatureTypeMultiArray == CML_KIND_ARRAY &&
+                  (int)MLFeatureTypeDictionary == CML_KIND_DICTIONARY &&
+                  (int)MLFeatureTypeSequence == CML_KIND_SEQUENCE &&
+                  (int)MLFeatureTypeState == CML_KIND_STATE,
+              "kinds are numbered as Core ML's feature types");
 
 static cml_error *array_to_feature(const cml_value *value, MLFeatureValue *__strong *feature) {
   cml_layout layout;
@@ -21,7 +21,7 @@ static cml_error *array_to_feature(const cml_value *value, MLFeatureValue *__str
   CML_TRY(cml_array_layout_of(value, &layout));
   CML_TRY(cml_array_lend(&layout, (cml_loan *)&value->loan, &array));
   *feature = [MLFeatureValue featureValueWithMultiArray:array];
-  return NULL;
+  return nullptr;
 }
 
 /* nil if the bytes hold no number or string. */
@@ -46,7 +46,7 @@ static cml_error *to_feature(const cml_value *value, MLFeatureValue *__strong *f
     case CML_KIND_SEQUENCE: return cml_sequence_to_feature(value, feature);
     default:
       *feature = scalar_to_feature(value);
-      return *feature ? NULL : cml_value_malformed(value);
+      return *feature ? nullptr : cml_value_malformed(value);
   }
 }
 
@@ -54,7 +54,7 @@ cml_error *cml_provider_from_values(NSDictionary<NSString *, MLFeatureValue *> *
                                     id<MLFeatureProvider> __strong *provider) {
   NSError *error;
   *provider = [[MLDictionaryFeatureProvider alloc] initWithDictionary:values error:&error];
-  return *provider ? NULL : cml_error_reported(error);
+  return *provider ? nullptr : cml_error_reported(error);
 }
 
 cml_error *cml_provider_from_features(const cml_features *features,
@@ -72,7 +72,7 @@ cml_error *cml_provider_from_features(const cml_features *features,
 }
 
 static cml_error *capture_scalar(cml_value *value, int32_t kind, const void *bytes, int64_t size) {
-  CML_TRY(cml_value_describe(value, kind, 0, NULL, 0));
+  CML_TRY(cml_value_describe(value, kind, 0, nullptr, 0));
   return cml_value_fill(value, bytes, size);
 }
 
@@ -108,5 +108,5 @@ cml_error *cml_provider_capture(id<MLFeatureProvider> provider,
       return capture(feature, elements[name].intValue, value);
     }));
   }
-  return NULL;
+  return nullptr;
 }

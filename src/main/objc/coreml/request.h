@@ -15,7 +15,8 @@ typedef struct {
 
 typedef cml_error * (^cml_outputs_use)(id<MLFeatureProvider> outputs);
 
-cml_error *cml_request_run(const cml_request *request, NS_NOESCAPE cml_outputs_use use);
+[[nodiscard]] cml_error *cml_request_run(const cml_request *request,
+                                         NS_NOESCAPE cml_outputs_use use);
 
 /* The answer may free the request before this returns. */
 void cml_request_start(const cml_request *request, cml_answer answer, cml_outputs_use use);

@@ -16,8 +16,9 @@ typedef struct cml_slot {
 } cml_slot;
 
 /* Puts a new slot at the head of the list. */
-cml_error *cml_slot_push(cml_slot **list, const char *name, int32_t element, const int64_t *shape,
-                         int32_t rank, void *bytes, int64_t size);
+[[nodiscard]] cml_error *cml_slot_push(cml_slot **list, const char *name, int32_t element,
+                                       const int64_t *shape, int32_t rank, void *bytes,
+                                       int64_t size);
 
 void cml_slots_free(cml_slot *list);
 
@@ -26,5 +27,5 @@ bool cml_slots_overlap(const cml_slot *list, const cml_layout *layout, const cml
 
 /* Sees to it that each slot holds its output, and counts those that had to be copied. `shared` says
  * that some slot overlaps an input. */
-cml_error *cml_slots_receive(cml_slot *list, id<MLFeatureProvider> outputs, bool shared,
-                             int32_t *copies);
+[[nodiscard]] cml_error *cml_slots_receive(cml_slot *list, id<MLFeatureProvider> outputs,
+                                           bool shared, int32_t *copies);

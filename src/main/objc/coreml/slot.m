@@ -23,10 +23,10 @@ cml_error *cml_slot_push(cml_slot **list, const char *name, int32_t element, con
   slot->key = key;
   slot->layout = layout;
   slot->aside = layout;
-  slot->aside.bytes = NULL;
+  slot->aside.bytes = nullptr;
   slot->next = *list;
   *list = slot;
-  return NULL;
+  return nullptr;
 }
 
 void cml_slots_free(cml_slot *list) {
@@ -67,7 +67,7 @@ static cml_error *set_aside(cml_slot *slot, const cml_layout *result) {
 }
 
 static cml_error *receive(cml_slot *slot, const cml_layout *result, int32_t *copies) {
-  if (is_in_place(slot, result)) return NULL;
+  if (is_in_place(slot, result)) return nullptr;
   if (cml_layout_overlaps(&slot->layout, result)) {
     CML_TRY(set_aside(slot, result));
     result = &slot->aside;
@@ -83,8 +83,8 @@ cml_error *cml_slots_receive(cml_slot *list, id<MLFeatureProvider> outputs, bool
   for (cml_slot *slot = list; shared && slot; slot = slot->next) {
     slot->is_set_aside = false;
     CML_TRY(read_output(outputs, slot, ^(const cml_layout *result) {
-      bool at_risk = !is_in_place(slot, result) && cml_slots_overlap(list, result, NULL);
-      return at_risk ? set_aside(slot, result) : NULL;
+      bool at_risk = !is_in_place(slot, result) && cml_slots_overlap(list, result, nullptr);
+      return at_risk ? set_aside(slot, result) : nullptr;
     }));
   }
   for (cml_slot *slot = list; slot; slot = slot->next) {
@@ -96,5 +96,5 @@ cml_error *cml_slots_receive(cml_slot *list, id<MLFeatureProvider> outputs, bool
       return receive(slot, result, copies);
     }));
   }
-  return NULL;
+  return nullptr;
 }

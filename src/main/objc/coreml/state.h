@@ -6,4 +6,4 @@
 #import "error.h"
 
 /* Gives nil for a NULL state. */
-cml_error *cml_state_buffers(const cml_state *state, MLState *__strong *buffers);
+[[nodiscard]] cml_error *cml_state_buffers(const cml_state *state, MLState * __strong * buffers);

@@ -15,7 +15,7 @@ cml_state *cml_state_new(void) { return calloc(1, sizeof(cml_state)); }
 
 cml_error *cml_state_buffers(const cml_state *state, MLState *__strong *buffers) {
   *buffers = state ? state->buffers : nil;
-  if (!state || *buffers) return NULL;
+  if (!state || *buffers) return nullptr;
   return cml_error_new(CML_ERROR_ARGUMENT, @"The state has not been allocated.");
 }
 
@@ -28,7 +28,7 @@ static cml_error *with_buffer(const cml_state *state, const char *name,
     return CML_FAIL(CML_ERROR_ARGUMENT, @"The model has no state named \"%@\".", key);
   }
   __block bool shown = false;
-  __block cml_error *error = NULL;
+  __block cml_error *error = nullptr;
   [state->buffers getMultiArrayForStateNamed:key handler:^(MLMultiArray *buffer) {
     shown = true;
     error = cml_guard(^{
@@ -46,7 +46,7 @@ cml_error *cml_state_reset(cml_state *state) {
         return cml_array_zero(buffer, name);
       }));
     }
-    return NULL;
+    return nullptr;
   });
 }
 
@@ -86,7 +86,7 @@ void cml_state_release(cml_state *state) {
   if (!state) return;
   cml_error_free(cml_guard(^cml_error * {
     *state = (cml_state){};
-    return NULL;
+    return nullptr;
   }));
   free(state);
 }

@@ -23,7 +23,7 @@ static cml_error *set_utf8(cml_text *text, NSData *utf8) {
   if (utf8.length > 0) memcpy(chars, utf8.bytes, utf8.length);
   free(text->chars);
   text->chars = chars;
-  return NULL;
+  return nullptr;
 }
 
 cml_error *cml_text_set(cml_text *text, NSString *string) {
@@ -38,7 +38,8 @@ cml_error *cml_text_set_json(cml_text *text, id document) {
 
 cml_error *cml_string_from_chars(const char *chars, NSString *__strong *string) {
   *string = chars ? [NSString stringWithUTF8String:chars] : nil;
-  return *string ? NULL : cml_error_new(CML_ERROR_ARGUMENT, @"A name or path is not UTF-8 text.");
+  return *string ? nullptr
+                 : cml_error_new(CML_ERROR_ARGUMENT, @"A name or path is not UTF-8 text.");
 }
 
 NSData *cml_string_to_utf8(NSString *string) {

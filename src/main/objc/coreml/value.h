@@ -21,17 +21,17 @@ struct cml_value {
 /* The value has no bytes yet. NULL when memory has run out. Release it through its loan. */
 cml_value *cml_value_new(const char *name);
 
-cml_error *cml_value_describe(cml_value *value, int32_t kind, int32_t format, const int64_t *shape,
-                              int32_t rank);
+[[nodiscard]] cml_error *cml_value_describe(cml_value *value, int32_t kind, int32_t format,
+                                            const int64_t *shape, int32_t rank);
 
-cml_error *cml_value_allocate(cml_value *value, int64_t size);
+[[nodiscard]] cml_error *cml_value_allocate(cml_value *value, int64_t size);
 
 /* Allocates, and copies the bytes in. */
-cml_error *cml_value_fill(cml_value *value, const void *bytes, int64_t size);
+[[nodiscard]] cml_error *cml_value_fill(cml_value *value, const void *bytes, int64_t size);
 
 /* For a value whose bytes do not match its kind, format and shape. */
-cml_error *cml_value_malformed(const cml_value *value);
+[[nodiscard]] cml_error *cml_value_malformed(const cml_value *value);
 
 /* Appends a new value, unless `fill` fails or throws. */
-cml_error *cml_features_append(cml_features *features, const char *name,
-                               NS_NOESCAPE cml_error * (^fill)(cml_value *value));
+[[nodiscard]] cml_error *cml_features_append(cml_features *features, const char *name,
+                                             NS_NOESCAPE cml_error * (^fill)(cml_value *value));

@@ -12,7 +12,7 @@ static void destroy(cml_loan *loan) {
     /* Releasing Core ML's array runs Core ML's code. */
     cml_error_free(cml_guard(^cml_error * {
       value->owner = nil;
-      return NULL;
+      return nullptr;
     }));
   } else {
     free(value->bytes);
@@ -23,7 +23,7 @@ static void destroy(cml_loan *loan) {
 cml_value *cml_value_new(const char *name) {
   size_t name_size = strlen(name) + 1;
   cml_value *value = calloc(1, sizeof *value + name_size);
-  if (!value) return NULL;
+  if (!value) return nullptr;
   value->loan = (cml_loan){1, destroy};
   memcpy(value->name, name, name_size);
   return value;
@@ -39,7 +39,7 @@ cml_error *cml_value_describe(cml_value *value, int32_t kind, int32_t format, co
   value->format = format;
   value->rank = rank;
   for (int32_t axis = 0; axis < rank; axis++) value->shape[axis] = shape[axis];
-  return NULL;
+  return nullptr;
 }
 
 cml_error *cml_value_allocate(cml_value *value, int64_t size) {
@@ -48,13 +48,13 @@ cml_error *cml_value_allocate(cml_value *value, int64_t size) {
   size_t rounded = ((size_t)(size ?: 1) + alignment - 1) / alignment * alignment;
   if (posix_memalign(&value->bytes, alignment, rounded) != 0) return cml_error_out_of_memory();
   value->size = size;
-  return NULL;
+  return nullptr;
 }
 
 cml_error *cml_value_fill(cml_value *value, const void *bytes, int64_t size) {
   CML_TRY(cml_value_allocate(value, size));
   if (size > 0) memcpy(value->bytes, bytes, size);
-  return NULL;
+  return nullptr;
 }
 
 cml_error *cml_value_malformed(const cml_value *value) {

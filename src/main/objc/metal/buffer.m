@@ -9,7 +9,7 @@ static gpu_error *create(gpu_device *device, int64_t bytes, gpu_buffer **buffer,
       return gpu_fail(GPU_OUT_OF_MEMORY, 0, "this device's largest buffer has %lu bytes", limit);
     }
     made->metal = make();
-    return made->metal ? NULL : gpu_fail(GPU_OUT_OF_MEMORY, 0, "Metal made no buffer");
+    return made->metal ? nullptr : gpu_fail(GPU_OUT_OF_MEMORY, 0, "Metal made no buffer");
   });
 }
 

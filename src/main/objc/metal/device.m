@@ -32,7 +32,7 @@ gpu_error *gpu_device_start_capture(gpu_device *device, const char *file) {
     descriptor.destination = destination;
     if (file) descriptor.outputURL = [NSURL fileURLWithPath:@(file)];
     NSError *error;
-    if ([manager startCaptureWithDescriptor:descriptor error:&error]) return NULL;
+    if ([manager startCaptureWithDescriptor:descriptor error:&error]) return nullptr;
     return metal_reported(GPU_INVALID_ARGUMENT, error);
   });
 }
@@ -40,6 +40,6 @@ gpu_error *gpu_device_start_capture(gpu_device *device, const char *file) {
 gpu_error *gpu_device_stop_capture(gpu_device *device) {
   return metal_guard(^gpu_error * {
     [[MTLCaptureManager sharedCaptureManager] stopCapture];
-    return NULL;
+    return nullptr;
   });
 }

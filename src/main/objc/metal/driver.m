@@ -10,15 +10,15 @@ static struct gpu_driver {
 gpu_error *gpu_driver_load(int32_t api, const char *library, gpu_driver **driver) {
   if (api != GPU_METAL) return gpu_fail(GPU_NO_DEVICE, 0, "HIP and CUDA need Linux");
   *driver = &metal;
-  return NULL;
+  return nullptr;
 }
 
-gpu_error *gpu_driver_load_compiler(gpu_driver *driver, const char *library) { return NULL; }
+gpu_error *gpu_driver_load_compiler(gpu_driver *driver, const char *library) { return nullptr; }
 
 gpu_error *gpu_driver_count(gpu_driver *driver, int32_t *devices) {
   return metal_guard(^gpu_error * {
     *devices = (int32_t)MTLCopyAllDevices().count;
-    return NULL;
+    return nullptr;
   });
 }
 
@@ -28,7 +28,7 @@ gpu_error *metal_device_at(int32_t index, __strong id<MTLDevice> *device) {
     return gpu_fail(GPU_NO_DEVICE, 0, "Metal has no device %d", index);
   }
   *device = all[index];
-  return NULL;
+  return nullptr;
 }
 
 gpu_error *gpu_driver_describe(gpu_driver *driver, int32_t index, uint8_t *name, int64_t *facts) {
@@ -39,7 +39,7 @@ gpu_error *gpu_driver_describe(gpu_driver *driver, int32_t index, uint8_t *name,
     facts[GPU_MEMORY_BYTES] = (int64_t)device.recommendedMaxWorkingSetSize;
     facts[GPU_UNIFIED_MEMORY] = device.hasUnifiedMemory;
     facts[GPU_MAX_GROUP_SIZE] = (int64_t)device.maxThreadsPerThreadgroup.width;
-    return NULL;
+    return nullptr;
   });
 }
 

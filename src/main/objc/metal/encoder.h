@@ -5,8 +5,8 @@
 /* Both are called under metal_guard. */
 
 /* Gives a device its kernels for filling and copying. */
-gpu_error *metal_compile_transfers(gpu_device *device);
+[[nodiscard]] gpu_error *metal_compile_transfers(gpu_device *device);
 
 /* Leaves no encoder open, whatever fails. */
-gpu_error *metal_encode(const gpu_device *device, id<MTLCommandBuffer> commands,
-                        const int64_t *words, int32_t word_count, id<MTLBuffer> data);
+[[nodiscard]] gpu_error *metal_encode(const gpu_device *device, id<MTLCommandBuffer> commands,
+                                      const int64_t *words, int32_t word_count, id<MTLBuffer> data);

@@ -5,7 +5,7 @@
 #include "../../c/common/commands.h"
 
 /* On a Mac, a blit's offsets and size must be multiples of this. */
-enum { BLIT_ALIGNMENT = 4 };
+constexpr int BLIT_ALIGNMENT = 4;
 enum { TRANSFER_GROUP_SIZE = 64, MAX_TRANSFER_GROUPS = 4096 };
 
 #define METAL_SOURCE(...) #__VA_ARGS__
@@ -35,11 +35,11 @@ static void end_encoding(metal_encoder *to) {
 }
 
 static gpu_error *require(id encoder) {
-  return encoder ? NULL : gpu_fail(GPU_OUT_OF_MEMORY, 0, "Metal made no command encoder");
+  return encoder ? nullptr : gpu_fail(GPU_OUT_OF_MEMORY, 0, "Metal made no command encoder");
 }
 
 static gpu_error *begin_blit(metal_encoder *to) {
-  if (to->blit) return NULL;
+  if (to->blit) return nullptr;
   end_encoding(to);
   return require(to->blit = [to->commands blitCommandEncoder]);
 }
@@ -50,7 +50,7 @@ static gpu_error *begin_compute(metal_encoder *to, id<MTLComputePipelineState> p
     GPU_TRY(require(to->compute = [to->commands computeCommandEncoder]));
   }
   [to->compute setComputePipelineState:pipeline];
-  return NULL;
+  return nullptr;
 }
 
 static void dispatch_transfer(metal_encoder *to, gpu_place target, int64_t bytes, int64_t third) {
@@ -76,7 +76,7 @@ static gpu_error *encode_fill(void *encoder, const gpu_fill *fill) {
     GPU_TRY(begin_compute(to, to->device->fill));
     dispatch_transfer(to, fill->target, fill->bytes, fill->pattern);
   }
-  return NULL;
+  return nullptr;
 }
 
 static gpu_error *encode_copy(void *encoder, const gpu_copy *copy) {
@@ -93,7 +93,7 @@ static gpu_error *encode_copy(void *encoder, const gpu_copy *copy) {
     [to->compute setBuffer:source offset:0 atIndex:2];
     dispatch_transfer(to, copy->target, copy->bytes, copy->source.offset);
   }
-  return NULL;
+  return nullptr;
 }
 
 static MTLSize size_of(const int64_t *sides) { return (MTLSize){sides[0], sides[1], sides[2]}; }
@@ -111,7 +111,7 @@ static gpu_error *encode_dispatch(void *encoder, const gpu_dispatch *dispatch) {
   }
   [to->compute dispatchThreadgroups:size_of(dispatch->groups)
               threadsPerThreadgroup:size_of(dispatch->size)];
-  return NULL;
+  return nullptr;
 }
 
 static gpu_error *no_recordings(void) {
@@ -138,6 +138,6 @@ gpu_error *metal_encode(const gpu_device *device, id<MTLCommandBuffer> commands,
   });
   return gpu_first(error, metal_guard(^gpu_error * {
                      end_encoding(to);
-                     return NULL;
+                     return nullptr;
                    }));
 }

@@ -24,6 +24,6 @@ struct gpu_kernel {
 };
 
 /* Both are called under metal_guard. */
-gpu_error *metal_device_at(int32_t index, __strong id<MTLDevice> *device);
-gpu_error *metal_compile(id<MTLDevice> device, const char *source, const char *name,
-                         __strong id<MTLComputePipelineState> *pipeline);
+[[nodiscard]] gpu_error *metal_device_at(int32_t index, __strong id<MTLDevice> *device);
+[[nodiscard]] gpu_error *metal_compile(id<MTLDevice> device, const char *source, const char *name,
+                                       __strong id<MTLComputePipelineState> *pipeline);

@@ -13,7 +13,7 @@ gpu_error *metal_compile(id<MTLDevice> device, const char *source, const char *n
   if (!function)
     return gpu_fail(GPU_INVALID_ARGUMENT, 0, "the source has no kernel named %s", name);
   *pipeline = [device newComputePipelineStateWithFunction:function error:&error];
-  return *pipeline ? NULL : metal_reported(GPU_INVALID_ARGUMENT, error);
+  return *pipeline ? nullptr : metal_reported(GPU_INVALID_ARGUMENT, error);
 }
 
 gpu_error *gpu_kernel_compile(gpu_device *device, const char *source, const char *name,
@@ -21,7 +21,7 @@ gpu_error *gpu_kernel_compile(gpu_device *device, const char *source, const char
   return METAL_CREATE(kernel, ^gpu_error * {
     GPU_TRY(metal_compile(device->metal, source, name, &made->pipeline));
     made->max_group_size = (int32_t)made->pipeline.maxTotalThreadsPerThreadgroup;
-    return NULL;
+    return nullptr;
   });
 }
 

@@ -2,7 +2,7 @@
 #import "encoder.h"
 
 /* A submission past this many waits for a place. Metal's default is 64. */
-enum { MAX_UNFINISHED = 1024 };
+constexpr int MAX_UNFINISHED = 1024;
 
 struct gpu_queue {
   const gpu_device *device;
@@ -26,7 +26,7 @@ gpu_error *gpu_queue_new(gpu_device *device, gpu_queue **queue) {
     if (!made->metal) return gpu_fail(GPU_OUT_OF_MEMORY, 0, "Metal made no command queue");
     made->progress = [device->metal newSharedEvent];
     made->listener = [[MTLSharedEventListener alloc] init];
-    return NULL;
+    return nullptr;
   });
 }
 
@@ -64,7 +64,7 @@ gpu_error *gpu_queue_submit(gpu_queue *queue, const int64_t *words, int32_t word
     GPU_TRY(metal_encode(queue->device, made->commands, words, word_count, staged));
     arrange_wake(made, token);
     [made->commands commit];
-    return NULL;
+    return nullptr;
   });
 }
 
@@ -85,7 +85,7 @@ gpu_error *gpu_work_poll(gpu_work *work, int32_t *done) {
     if (work->queue->progress.signaledValue >= work->number) [work->commands waitUntilCompleted];
     MTLCommandBufferStatus status = work->commands.status;
     *done = status == MTLCommandBufferStatusCompleted;
-    if (status != MTLCommandBufferStatusError) return NULL;
+    if (status != MTLCommandBufferStatusError) return nullptr;
     NSError *error = work->commands.error;
     return metal_reported(kind_of(error), error);
   });
@@ -94,7 +94,7 @@ gpu_error *gpu_work_poll(gpu_work *work, int32_t *done) {
 gpu_error *gpu_work_nanoseconds(gpu_work *work, int64_t *nanoseconds) {
   return metal_guard(^gpu_error * {
     *nanoseconds = (int64_t)((work->commands.GPUEndTime - work->commands.GPUStartTime) * 1e9);
-    return NULL;
+    return nullptr;
   });
 }
 

@@ -9,7 +9,7 @@
 
 METHOD(void, failCall, jint n) { fault_arm(n); }
 
-METHOD(jboolean, hasFailed) { return fault_fired() != NULL; }
+METHOD(jboolean, hasFailed) { return fault_fired() != nullptr; }
 
 METHOD(jlong, live) { return stand_in_live(); }
 

@@ -7,11 +7,11 @@
 #include "../worker.h"
 #include "vendor.h"
 
-#define MEMORY_BYTES (8ULL << 30)
+constexpr size_t MEMORY_BYTES = 8ULL << 30;
 
 static atomic_llong live;
 static char the_context, applications_context;
-static __thread void *current = &applications_context;
+static thread_local void *current = &applications_context;
 static int driver_version = 13000;
 
 void stand_in_start(const char *manner) {}

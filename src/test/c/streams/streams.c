@@ -109,7 +109,7 @@ int hipMemcpyAsync(void *target, const void *source, size_t bytes, int kind, str
        size_t count, stream *on) {                                                          \
     NEEDS_CONTEXT;                                                                          \
     if ((uintptr_t)target % sizeof value) return INVALID_VALUE;                             \
-    return add(on, (node){FILL, target, NULL, count, sizeof value, value});                 \
+    return add(on, (node){FILL, target, nullptr, count, sizeof value, value});              \
   }
 
 MEMSET(8)
@@ -172,9 +172,9 @@ BOTH(cuStreamBeginCapture_v2, hipStreamBeginCapture, stream *on, int mode) {
 
 BOTH(cuStreamEndCapture, hipStreamEndCapture, stream *on, graph **captured) {
   int outcome = OUTCOME;
-  *captured = outcome ? NULL : on->capturing;
+  *captured = outcome ? nullptr : on->capturing;
   if (outcome) object_free(on->capturing);
-  on->capturing = NULL;
+  on->capturing = nullptr;
   return outcome;
 }
 

@@ -9,11 +9,11 @@ void stand_in_set_faults(int32_t faults) { faults_now = faults; }
 int64_t stand_in_read(int32_t reading) { return readings[reading]; }
 
 void report_violation(const char *rule) {
-  const char *none = NULL;
+  const char *none = nullptr;
   atomic_compare_exchange_strong(&first_violation, &none, rule);
 }
 
-const char *stand_in_take_violation(void) { return atomic_exchange(&first_violation, NULL); }
+const char *stand_in_take_violation(void) { return atomic_exchange(&first_violation, nullptr); }
 
 static NSError *error_with(NSString *domain, NSInteger code, NSString *text, NSError *cause) {
   NSDictionary *details =

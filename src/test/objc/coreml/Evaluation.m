@@ -3,7 +3,7 @@
 #import "MultiArray.h"
 #import "PixelBuffer.h"
 
-enum { UNKNOWN_ELEMENT_TYPE = 0x30020 };
+constexpr int UNKNOWN_ELEMENT_TYPE = 0x30020;
 
 static void refuse(NSString *what, NSString *name) {
   [NSException raise:@"Refused" format:@"%@: %@", what, name];
@@ -78,7 +78,7 @@ MLDictionaryFeatureProvider *evaluate(Program *program, Record *description,
   }
   check_backings(description, backings);
   if (faults & FAULT_IGNORES_BACKINGS) backings = nil;
-  NSDictionary *read = read_inputs([description get:@"inputDescriptionsByName"], inputs -> values);
+  NSDictionary *read = read_inputs([description get:@"inputDescriptionsByName"], inputs->values);
   NSMutableDictionary *values = [[read mutableCopy] autorelease];
   [state readInto:values];
   [program run:values];

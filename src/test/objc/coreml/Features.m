@@ -63,7 +63,7 @@ OBJECT(int64Values)
 @implementation MLDictionaryFeatureProvider
 
 + (MLDictionaryFeatureProvider *)of:(NSDictionary *)values {
-  return [[[self alloc] initWithDictionary:values error:NULL] autorelease];
+  return [[[self alloc] initWithDictionary:values error:nullptr] autorelease];
 }
 
 - (id)initWithDictionary:(NSDictionary *)dictionary error:(NSError **)error {

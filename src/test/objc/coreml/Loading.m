@@ -45,7 +45,7 @@ Message *read_specification(id source) {
 
 static NSString *root_model(NSString *package) {
   NSData *json = contents_of(child(package, @"Manifest.json"));
-  NSDictionary *manifest = [NSJSONSerialization JSONObjectWithData:json options:0 error:NULL];
+  NSDictionary *manifest = [NSJSONSerialization JSONObjectWithData:json options:0 error:nullptr];
   NSDictionary *root = [[manifest objectForKey:@"itemInfoEntries"]
       objectForKey:[manifest objectForKey:@"rootModelIdentifier"]];
   return child(child(package, @"Data"), [root objectForKey:@"path"]);
@@ -65,14 +65,15 @@ static NSURL *compile(NSString *source) {
       [NSString stringWithFormat:@"%s/stand-in-%@.mlmodelc", getenv("TMPDIR") ?: "/tmp",
                                  [[NSUUID UUID] UUIDString]];
   NSFileManager *files = [[NSFileManager new] autorelease];
-  [files createDirectoryAtPath:compiled withIntermediateDirectories:NO attributes:nil error:NULL];
+  [files createDirectoryAtPath:compiled withIntermediateDirectories:NO attributes:nil
+                            error:nullptr];
   [bytes writeToFile:child(compiled, SPECIFICATION_FILE) atomically:NO];
   /* Every compiled model has this file. Its layout is private, and readers must cope with that. */
   [[NSMutableData dataWithLength:8] writeToFile:child(compiled, @"coremldata.bin") atomically:NO];
   if (is_package) {
     [files copyItemAtPath:child([specification stringByDeletingLastPathComponent], @"weights")
                    toPath:child(compiled, @"weights")
-                    error:NULL];
+                    error:nullptr];
   }
   readings[READING_COMPILATIONS]++;
   return [NSURL fileURLWithPath:compiled];

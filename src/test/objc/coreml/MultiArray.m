@@ -4,7 +4,7 @@
 
 #import "Behaviour.h"
 
-enum { PADDED_ROW_MULTIPLE = 32 };
+constexpr int PADDED_ROW_MULTIPLE = 32;
 
 static NSInteger element_size(NSInteger type) { return (type & 0xff) / 8; }
 
@@ -38,7 +38,7 @@ static NSInteger at(NSArray *numbers, NSInteger index) {
 
 + (MLMultiArray *)ownedWithShape:(NSArray *)shape type:(NSInteger)type strides:(NSArray *)strides {
   NSError *error;
-  MLMultiArray *array = [[MLMultiArray alloc] initWithDataPointer:NULL shape:shape dataType:type
+  MLMultiArray *array = [[MLMultiArray alloc] initWithDataPointer:nullptr shape:shape dataType:type
                                                           strides:strides
                                                       deallocator:^(void *bytes) {
                                                         free(bytes);
@@ -90,7 +90,7 @@ static NSInteger at(NSArray *numbers, NSInteger index) {
 }
 
 - (void *)pixelBuffer {
-  return NULL;
+  return nullptr;
 }
 
 - (void)getBytesWithHandler:(void (^)(const void *, NSInteger))handler {
@@ -144,7 +144,7 @@ static NSInteger at(NSArray *numbers, NSInteger index) {
 
 - (void)write:(Tensor *)tensor {
   for (long i = 0; i < tensor->count; i++) {
-    store_element([self element:i], dataType, tensor -> values[i]);
+    store_element([self element:i], dataType, tensor->values[i]);
   }
 }
 

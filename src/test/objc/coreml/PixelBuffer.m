@@ -33,7 +33,7 @@ int32_t CVPixelBufferUnlockBaseAddress(PixelBuffer *buffer, uint64_t flags) {
 }
 
 void *CVPixelBufferGetBaseAddress(PixelBuffer *buffer) {
-  return buffer->locks > 0 ? buffer->pixels : NULL;
+  return buffer->locks > 0 ? buffer->pixels : nullptr;
 }
 
 size_t CVPixelBufferGetBytesPerRow(PixelBuffer *buffer) { return buffer->stride; }
@@ -55,7 +55,7 @@ uint32_t CVPixelBufferGetPixelFormatType(PixelBuffer *buffer) { return buffer->f
 - (PixelBuffer *)duplicateWithFaults:(int)faults {
   bool reverses = format == BGRA && (faults & FAULT_ARGB_IMAGES);
   PixelBuffer *copy = nil;
-  CVPixelBufferCreate(NULL, width, height, reverses ? ARGB : format, NULL, &copy);
+  CVPixelBufferCreate(nullptr, width, height, reverses ? ARGB : format, nullptr, &copy);
   for (size_t i = 0; i < stride * height; i++) copy->pixels[i] = pixels[reverses ? i ^ 3 : i];
   return [copy autorelease];
 }

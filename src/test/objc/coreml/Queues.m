@@ -33,7 +33,7 @@ static int unfinished;
 static int held;
 static bool retiring;
 static long settlements;
-static __thread int is_own_thread;
+static thread_local bool is_own_thread;
 
 int stand_in_owns_thread(void) { return is_own_thread; }
 
@@ -47,7 +47,7 @@ static job *pop(queue *from) {
 
 static void *serve(void *argument) {
   queue *served = argument;
-  is_own_thread = 1;
+  is_own_thread = true;
   pthread_mutex_lock(&lock);
   while (!retiring) {
     job *next = pop(served);
@@ -66,12 +66,12 @@ static void *serve(void *argument) {
     if (next && --unfinished == 0) pthread_cond_broadcast(&changed);
   }
   pthread_mutex_unlock(&lock);
-  return NULL;
+  return nullptr;
 }
 
 static void staff(queue *served) {
   for (; !retiring && served->first && served->started < served->width; served->started++) {
-    if (pthread_create(&served->threads[served->started], NULL, serve, served) != 0) abort();
+    if (pthread_create(&served->threads[served->started], nullptr, serve, served) != 0) abort();
   }
 }
 
@@ -82,7 +82,7 @@ static void retire_threads(void) {
   for (int q = 0; q < 3; q++) {
     pthread_cond_broadcast(&queues[q]->filled);
     pthread_mutex_unlock(&lock);
-    while (queues[q]->started > 0) pthread_join(queues[q]->threads[--queues[q]->started], NULL);
+    while (queues[q]->started > 0) pthread_join(queues[q]->threads[--queues[q]->started], nullptr);
     pthread_mutex_lock(&lock);
   }
   retiring = false;
@@ -90,7 +90,7 @@ static void retire_threads(void) {
 }
 
 static void push(queue *onto, job *added) {
-  added->next = NULL;
+  added->next = nullptr;
   *(onto->first ? &onto->last->next : &onto->first) = added;
   onto->last = added;
   if (onto == &parked) {
@@ -145,7 +145,7 @@ void maybe_hang(int faults) {
 }
 
 static bool await(bool (^condition)(void)) {
-  struct timespec deadline = {time(NULL) + WAIT_SECONDS};
+  struct timespec deadline = {time(nullptr) + WAIT_SECONDS};
   while (!condition() && pthread_cond_timedwait(&changed, &lock, &deadline) == 0) continue;
   return condition();
 }

@@ -43,7 +43,7 @@ static cml_error *answer;
 static int32_t faults;
 static long predictions;
 
-static void require(int condition, const char *problem) {
+static void require(bool condition, const char *problem) {
   if (condition) return;
   fprintf(stderr, "%s (faults %#x)\n", problem, faults);
   _Exit(1);
@@ -53,7 +53,7 @@ static void succeed(cml_error *error) { require(!error, error ? cml_error_text(e
 
 static void predicted(cml_error *error, int count) {
   if (faults & FAILING) {
-    require(error != NULL, "a prediction succeeded that should have failed");
+    require(error != nullptr, "a prediction succeeded that should have failed");
     cml_error_free(error);
   } else {
     succeed(error);
@@ -72,7 +72,7 @@ static void on_answer(int64_t token, cml_error *error) {
 }
 
 static cml_error *await_answer(void) {
-  struct timespec deadline = {time(NULL) + WAIT_SECONDS};
+  struct timespec deadline = {time(nullptr) + WAIT_SECONDS};
   require(sem_timedwait(&answered, &deadline) == 0, "no answer came");
   return answer;
 }
@@ -81,7 +81,7 @@ static cml_model *load(const char *source, cml_text *compiled) {
   cml_compiler_compile(source, compiled, ANSWER_TOKEN);
   succeed(await_answer());
   cml_model *model = cml_model_new();
-  succeed(cml_model_configure(model, CML_UNITS_ALL, CML_HINT_FAST_PREDICTION, NULL));
+  succeed(cml_model_configure(model, CML_UNITS_ALL, CML_HINT_FAST_PREDICTION, nullptr));
   cml_model_load_compiled(model, cml_text_chars(compiled), ANSWER_TOKEN);
   succeed(await_answer());
   cml_text *json = cml_text_new();
@@ -124,9 +124,9 @@ static void add_every_kind(cml_features *to) {
   } entry = {8, "a letter", 0.5};
   add(to, "array", CML_KIND_ARRAY, CML_ELEMENT_FLOAT32, square, 2, FOUR, sizeof FOUR);
   add(to, "colour", CML_KIND_IMAGE, CML_PIXELS_BGRA, square, 2, FOUR, sizeof FOUR);
-  add(to, "integer", CML_KIND_INT64, 0, NULL, 0, &entry.length, 8);
-  add(to, "real", CML_KIND_DOUBLE, 0, NULL, 0, &entry.number, 8);
-  add(to, "text", CML_KIND_STRING, 0, NULL, 0, entry.letters, 8);
+  add(to, "integer", CML_KIND_INT64, 0, nullptr, 0, &entry.length, 8);
+  add(to, "real", CML_KIND_DOUBLE, 0, nullptr, 0, &entry.number, 8);
+  add(to, "text", CML_KIND_STRING, 0, nullptr, 0, entry.letters, 8);
   add(to, "byWord", CML_KIND_DICTIONARY, CML_KIND_STRING, one, 1, &entry, sizeof entry);
   add(to, "words", CML_KIND_SEQUENCE, CML_KIND_STRING, one, 1, &entry, 16);
 }
@@ -143,7 +143,7 @@ static void predict_both_ways(cml_model *model, cml_features *inputs, cml_state 
 static void echo_round(cml_model *echo) {
   cml_features *inputs = cml_features_new();
   add_every_kind(inputs);
-  predict_both_ways(echo, inputs, NULL);
+  predict_both_ways(echo, inputs, nullptr);
 
   cml_batch *rows = cml_batch_new(2);
   cml_batch *results = cml_batch_new(2);
@@ -153,7 +153,7 @@ static void echo_round(cml_model *echo) {
   cml_batch_free(results);
 }
 
-static void state_round(cml_model *accumulator, cml_state *state, int shares_memory) {
+static void state_round(cml_model *accumulator, cml_state *state, bool shares_memory) {
   cml_features *inputs = cml_features_new();
   add(inputs, "x", CML_KIND_ARRAY, CML_ELEMENT_FLOAT32, FOUR_SHAPE, 1, FOUR, sizeof FOUR);
   predict_both_ways(accumulator, inputs, state);

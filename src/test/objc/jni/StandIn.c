@@ -17,7 +17,7 @@ METHOD(jboolean, tryAwaitHeld, jint count) { return stand_in_await_held(count); 
 
 METHOD(jstring, takeViolation) {
   const char *rule = stand_in_take_violation();
-  return rule ? (*env)->NewStringUTF(env, rule) : NULL;
+  return rule ? (*env)->NewStringUTF(env, rule) : nullptr;
 }
 
 METHOD(jlong, readAt, jint reading) { return stand_in_read(reading); }
@@ -35,7 +35,7 @@ METHOD(jlong, liveBlocks) { return accounting_live_blocks(); }
 METHOD(jlong, createdBlocks) { return accounting_created_blocks(); }
 
 METHOD(jlong, timePlainPredictions, jbyteArray model, jint count, jboolean with_handler) {
-  jbyte *bytes = (*env)->GetByteArrayElements(env, model, NULL);
+  jbyte *bytes = (*env)->GetByteArrayElements(env, model, nullptr);
   jlong nanoseconds =
       time_plain_predictions(bytes, (*env)->GetArrayLength(env, model), count, with_handler);
   (*env)->ReleaseByteArrayElements(env, model, bytes, JNI_ABORT);

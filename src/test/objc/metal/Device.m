@@ -61,7 +61,7 @@ bool refuses(SEL method, NSError **error) {
 }
 
 - (id)newFunctionWithName:(NSString *)name {
-  if (refuses(_cmd, NULL) || !strstr([text UTF8String], [name UTF8String])) return nil;
+  if (refuses(_cmd, nullptr) || !strstr([text UTF8String], [name UTF8String])) return nil;
   return [Program newWith:name];
 }
 
@@ -121,7 +121,7 @@ bool refuses(SEL method, NSError **error) {
 }
 
 - (id)newCommandQueueWithMaxCommandBufferCount:(NSUInteger)count {
-  return refuses(_cmd, NULL) ? nil : [CommandQueue new];
+  return refuses(_cmd, nullptr) ? nil : [CommandQueue new];
 }
 
 - (id)newSharedEvent {
@@ -132,13 +132,13 @@ bool refuses(SEL method, NSError **error) {
 - (id)newBufferWithLength:(NSUInteger)length options:(NSUInteger)options {
   require(options == PRIVATE && length > 0 && length <= [self maxBufferLength],
           "a buffer is valid");
-  return refuses(_cmd, NULL) ? nil : [Buffer newAt:NULL length:length];
+  return refuses(_cmd, nullptr) ? nil : [Buffer newAt:nullptr length:length];
 }
 
 - (id)newBufferWithBytes:(const void *)bytes length:(NSUInteger)length options:(NSUInteger)options {
   require(options == SHARED && length > 0, "a buffer with contents is shared");
-  if (refuses(_cmd, NULL)) return nil;
-  Buffer *made = [Buffer newAt:NULL length:length];
+  if (refuses(_cmd, nullptr)) return nil;
+  Buffer *made = [Buffer newAt:nullptr length:length];
   memcpy(made->bytes, bytes, length);
   return made;
 }
@@ -148,7 +148,7 @@ bool refuses(SEL method, NSError **error) {
                        options:(NSUInteger)options
                    deallocator:(void (^)(void *, NSUInteger))deallocator {
   require(options == SHARED && ((uintptr_t)bytes | length) % 16384 == 0, "lent memory is pages");
-  return refuses(_cmd, NULL) ? nil : [Buffer newAt:bytes length:length];
+  return refuses(_cmd, nullptr) ? nil : [Buffer newAt:bytes length:length];
 }
 
 - (id)newLibraryWithSource:(NSString *)source

@@ -170,7 +170,7 @@ static void execute(void *job) {
 
 - (id)encoderFor:(SEL)method {
   require(!encoding, "one encoder is open at a time");
-  if (refuses(method, NULL)) return nil;
+  if (refuses(method, nullptr)) return nil;
   encoding = true;
   Encoder *made = [[Encoder new] autorelease];
   made->commands = [self retain];
@@ -202,7 +202,7 @@ static void execute(void *job) {
 /* One that fails never signals its event. */
 - (void)commit {
   require(!encoding && status == 0, "a commit comes once, after encoding");
-  fails = refuses(_cmd, NULL);
+  fails = refuses(_cmd, nullptr);
   status = COMMITTED;
   worker_add(execute, [self retain]);
 }
@@ -239,7 +239,7 @@ static void execute(void *job) {
 @implementation CommandQueue
 
 - (id)commandBuffer {
-  return refuses(_cmd, NULL) ? nil : [[CommandBuffer new] autorelease];
+  return refuses(_cmd, nullptr) ? nil : [[CommandBuffer new] autorelease];
 }
 
 @end

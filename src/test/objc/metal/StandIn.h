@@ -8,7 +8,7 @@
 
 #include "../../c/faults.h"
 
-enum { MAX_STEPS = 64 };
+constexpr int MAX_STEPS = 64;
 
 typedef struct {
   NSUInteger width, height, depth;

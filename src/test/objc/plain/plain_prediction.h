@@ -2,7 +2,6 @@
  * them. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Predicts `count` times, one after another, with a model from x to y, both float32[2, 3]. Returns

@@ -19,12 +19,12 @@ static MLMultiArray *array_over(float *memory) {
                                           dataType:MLMultiArrayDataTypeFloat32
                                            strides:@[ @3, @1 ]
                                        deallocator:nil
-                                             error:NULL];
+                                             error:nullptr];
 }
 
 static MLModel *load(NSData *specification, sem_t *done) {
   __block MLModel *loaded;
-  [MLModel loadModelAsset:[MLModelAsset modelAssetWithSpecificationData:specification error:NULL]
+  [MLModel loadModelAsset:[MLModelAsset modelAssetWithSpecificationData:specification error:nullptr]
             configuration:[[MLModelConfiguration alloc] init]
         completionHandler:^(MLModel *model, NSError *error) {
           loaded = model;
@@ -44,7 +44,7 @@ int64_t time_plain_predictions(const void *specification, int64_t size, int32_t 
     NSMutableDictionary *values = [NSMutableDictionary dictionary];
     values[@"x"] = [MLFeatureValue featureValueWithMultiArray:array_over(x)];
     id<MLFeatureProvider> inputs = [[MLDictionaryFeatureProvider alloc] initWithDictionary:values
-                                                                                     error:NULL];
+                                                                                     error:nullptr];
     MLMultiArray *backing = array_over(y);
     NSMutableDictionary *backings = [NSMutableDictionary dictionary];
     backings[@"y"] = backing;

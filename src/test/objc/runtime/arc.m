@@ -59,7 +59,7 @@ typedef struct {
 } method_slot;
 
 method_slot *objc_msg_lookup_sender(id *receiver, SEL selector, id sender) {
-  static __thread method_slot slot;
+  static thread_local method_slot slot;
   /* The lookup can run +initialize, which may come back here, so the slot is written last. */
   IMP method = objc_msg_lookup(*receiver, selector);
   slot.method = method;
