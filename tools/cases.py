@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from tools.saving import save
 
-Array = NDArray[Any]
-Features = Mapping[str, Any]
+type Array = NDArray[Any]
+type Features = Mapping[str, Any]
 
 
 @dataclass(frozen=True)

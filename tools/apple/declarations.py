@@ -10,7 +10,7 @@ from tools.apple import sources
 from tools.apple.common import CLANG, MINIMUM_SYSTEM, Findings, run
 from tools.apple.spelling import Types, plain
 
-Node = dict[str, Any]
+type Node = dict[str, Any]
 
 
 def parse(folder: Path, arch: str) -> list[Node]:

@@ -19,7 +19,7 @@ CONTEXT = 512
 
 @functools.cache
 def source() -> Any:
-    return transformers.AutoModelForCausalLM.from_pretrained(NAME).eval()
+    return transformers.AutoModelForCausalLM.from_pretrained(NAME, dtype="float32").eval()
 
 
 @functools.cache

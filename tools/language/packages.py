@@ -102,7 +102,7 @@ def shards(source: Any, context: int, count: int, parts: int) -> Bundle:
         "intermediate_size": config.intermediate_size,
         "vocab_size": config.vocab_size,
         "rms_norm_eps": config.rms_norm_eps,
-        "rope_theta": config.rope_theta,
+        "rope_theta": config.rope_parameters["rope_theta"],
         "tie_word_embeddings": config.tie_word_embeddings,
         "qk_norm": False,
         "seq": count,

@@ -41,7 +41,7 @@ def run(source: Any, masks: Sequence[Any]) -> Iterator[tuple[Array, Array]]:
     cache = transformers.DynamicCache()
     for mask in masks:
         count, end = mask.shape[2:]
-        cache.crop(end - count)
+        cache.crop(end - count - cache.get_seq_length())
         ids = integers(0, source.config.vocab_size, 1, count)
         with torch.no_grad():
             result = source(torch.from_numpy(ids), attention_mask=mask, past_key_values=cache)

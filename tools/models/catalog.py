@@ -86,7 +86,7 @@ def vit() -> Network:
 
 def _image_classifier(name: str) -> Network:
     model = transformers.AutoModelForImageClassification.from_pretrained(name)
-    prepare = transformers.AutoImageProcessor.from_pretrained(name, use_fast=False)
+    prepare = transformers.AutoImageProcessor.from_pretrained(name, backend="pil")
     inputs = [
         {"image": prepare(photo, return_tensors="np").pixel_values}
         for photo in load_sample_images().images

@@ -41,6 +41,7 @@ def export(module: Any, example: Step, flexible: bool, path: Path) -> None:
             output_names=list(example.expected),
             dynamic_axes={name: {1: "length"} for name in example.inputs} if flexible else None,
             opset_version=OPSET,
+            dynamo=False,
         )
 
 

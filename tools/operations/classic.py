@@ -10,7 +10,7 @@ import numpy as np
 from tools.cases import Array, Case, Features, Step
 
 ROWS = 8
-Types = Mapping[str, Any]
+type Types = Mapping[str, Any]
 
 
 def table(rows: int = 120, columns: int = 5) -> Array:
@@ -69,7 +69,9 @@ def converted(estimator: Any, rows: Array, named: bool = False, atol: float = 1e
     features = names if named else [("x", ct.models.datatypes.Array(len(names)))]
     model = ct.converters.sklearn.convert(estimator, features, "y")
     inputs = [dict(zip(names, row, strict=True)) if named else {"x": row} for row in rows]
-    return recorded("scikit-learn", model, map(Step, inputs, answers(estimator, rows)), atol)
+    return recorded(
+        "scikit-learn", model, map(Step, inputs, answers(estimator, rows), strict=True), atol
+    )
 
 
 def spec(kind: str, inputs: Types, outputs: Types, **fields: Any) -> Any:

@@ -19,7 +19,7 @@ class Compiled:
     spec: Any
     text: str = ""
     weight: Array | None = None
-    parts: Sequence["Compiled"] = ()
+    parts: Sequence[Compiled] = ()
 
     def save(self, path: str) -> None:
         folder = Path(path)

@@ -16,10 +16,10 @@ from tools.cases import Array, Case, Step
 from tools.conversion import convert
 from tools.operations.inputs import Input, cast, feature_type
 
-NamedCase = tuple[str, Case]
-Cases = Iterator[NamedCase]
-Arguments = Mapping[str, Any]
-Reference = Callable[..., Any]
+type NamedCase = tuple[str, Case]
+type Cases = Iterator[NamedCase]
+type Arguments = Mapping[str, Any]
+type Reference = Callable[..., Any]
 
 
 def case(

@@ -142,4 +142,6 @@ def _neighbors_case(fitted: Any, model: Any) -> Case:
         {"y": answer["y"], **({name: answer["classProbability"]} if name else {})}
         for answer in answers(fitted, rows)
     ]
-    return recorded("scikit-learn", model, map(Step, ({"x": row} for row in rows), expected))
+    return recorded(
+        "scikit-learn", model, map(Step, ({"x": row} for row in rows), expected, strict=True)
+    )

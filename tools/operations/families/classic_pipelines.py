@@ -51,7 +51,9 @@ def _scikit_learn() -> Iterator[tuple[str, Case]]:
         words = make_pipeline(feature_extraction.DictVectorizer(), classifier)
         words.fit(bags, category(x, ["a", "b", "c"]))
         model = ct.converters.sklearn.convert(words, "x", "y")
-        steps = map(Step, ({"x": bag} for bag in bags), answers(words, bags[:ROWS]))
+        steps = map(
+            Step, ({"x": bag} for bag in bags[:ROWS]), answers(words, bags[:ROWS]), strict=True
+        )
         yield f"words-{name}", recorded("scikit-learn", model, steps)
 
 

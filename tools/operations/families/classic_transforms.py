@@ -41,7 +41,7 @@ def _scikit_learn() -> Iterator[tuple[str, Case]]:
     words = [{"a": 1.0, "c": 2.0}, {"b": -1.0, "unseen": 3.0}, {}]
     vectorizer = feature_extraction.DictVectorizer(sparse=False).fit([dict.fromkeys("abc", 1)])
     model = ct.converters.sklearn.convert(vectorizer, "x", "y")
-    steps = map(Step, ({"x": row} for row in words), answers(vectorizer, words))
+    steps = map(Step, ({"x": row} for row in words), answers(vectorizer, words), strict=True)
     yield "dictionary", recorded("scikit-learn", model, steps)
 
 

@@ -58,17 +58,21 @@ def _xgboost() -> Iterator[tuple[str, Case]]:
     x, rows = table(), table(2 * ROWS)
     x.flat[::7] = rows.flat[::3] = np.nan
     names = [f"f{i}" for i in range(x.shape[1])]
-    settings = {"n_estimators": 6, "max_depth": 4, "n_jobs": 1, "verbosity": 0}
+    # The converter assumes this base score, where XGBoost would estimate one.
+    settings = {"n_estimators": 6, "max_depth": 4, "base_score": 0.5, "n_jobs": 1, "verbosity": 0}
     fitted = {"regressor": xgboost.XGBRegressor(**settings).fit(x, quantity(x))}
     for kind, labels in LABELS.items():
-        classifier = xgboost.XGBClassifier(use_label_encoder=False, **settings)
+        classifier = xgboost.XGBClassifier(**settings)
         fitted[kind] = classifier.fit(x, category(x, range(len(labels))))
     for kind, estimator in fitted.items():
         expected = answers(estimator, rows)
         mode = "regressor" if kind == "regressor" else "classifier"
         model = ct.converters.xgboost.convert(estimator, names, "y", mode=mode)
         inputs = [dict(zip(names, row, strict=True)) for row in rows]
-        yield f"xgboost-{kind}", recorded("XGBoost", model, map(Step, inputs, expected), 1e-6)
+        yield (
+            f"xgboost-{kind}",
+            recorded("XGBoost", model, map(Step, inputs, expected, strict=True), 1e-6),
+        )
 
 
 def _reference_class() -> Case:

@@ -83,7 +83,7 @@ def scatter(data: Array, indices: Array, updates: Array, axis: int, mode: str) -
 
 
 def scatter_along_axis(data: Array, indices: Array, updates: Array, axis: int, mode: str) -> Array:
-    places = list(np.indices(indices.shape))
+    places: list[Array] = list(np.indices(indices.shape))
     places[axis] = indices
     return updated(data, tuple(places), updates, mode)
 
