@@ -39,7 +39,8 @@
     <onnxruntime.version>1.28.0</onnxruntime.version>
     <!-- Generated code needs a runtime at least as new, and Spark 4.3 imposes this one on its jobs. -->
     <protoc.version>4.33.5</protoc.version>
-    <protobuf.version>4.37.1</protobuf.version>
+    <!-- Compiled against 4.37, that code calls methods that Spark's and Spring Boot's runtimes lack. -->
+    <protobuf.version>4.36.2</protobuf.version>
     <slf4j.version>2.0.20</slf4j.version>
     <spring-boot.version>4.2.1</spring-boot.version>
   </properties>

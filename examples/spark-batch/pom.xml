@@ -79,6 +79,7 @@
             <configuration>
               <argLine>
                 -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+                --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow
                 --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
                 --add-opens=java.base/java.nio=ALL-UNNAMED
                 --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
