@@ -53,7 +53,10 @@ public interface Binding extends AutoCloseable {
      */
     Builder outputShape(String name, int... shape);
 
-    /** Uses the caller's own memory, which must suit {@link TensorBuffer#wrap}. */
+    /**
+     * Uses the caller's own memory, which must suit {@link TensorBuffer#wrap}. That of an arena
+     * which can be closed is refused.
+     */
     Builder inputBuffer(String name, ByteBuffer buffer);
 
     /** Uses the caller's own memory for an output. It may be an input's buffer too. */

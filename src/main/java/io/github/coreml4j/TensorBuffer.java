@@ -27,8 +27,7 @@ public final class TensorBuffer {
   }
 
   /**
-   * Shares the remaining bytes of a buffer. If it views a {@link java.lang.foreign.MemorySegment},
-   * that must be open to every thread, and stay open while a binding uses it.
+   * Shares the remaining bytes of a buffer.
    *
    * @throws IllegalArgumentException unless the buffer is direct, in native byte order, aligned for
    *     the type and exactly as large as the shape needs

@@ -1,5 +1,6 @@
 package io.github.coreml4j.memory;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -17,6 +18,10 @@ import org.bytedeco.javacpp.Pointer;
 public final class NativeMemory implements AutoCloseable {
   private static final int CACHE_LINE = 64;
   private static final AtomicLong OUTSTANDING = new AtomicLong();
+
+  // No method tells whether a scope can be closed, but each kind of arena has its own class.
+  private static final List<Class<?>> CLOSABLE_SCOPES =
+      List.of(scopeOf(Arena.ofConfined()), scopeOf(Arena.ofShared()));
 
   private final List<Pointer> blocks = new ArrayList<>();
 
@@ -40,6 +45,16 @@ public final class NativeMemory implements AutoCloseable {
   /** Returns where the remaining bytes of a direct buffer start. */
   public static long address(ByteBuffer buffer) {
     return MemorySegment.ofBuffer(buffer).address();
+  }
+
+  /** Returns whether closing an {@link Arena} frees a buffer, even while native code uses it. */
+  public static boolean isClosable(ByteBuffer buffer) {
+    return CLOSABLE_SCOPES.contains(MemorySegment.ofBuffer(buffer).scope().getClass());
+  }
+
+  /** The arena is empty, and closing a shared one would stop every thread. */
+  private static Class<?> scopeOf(Arena arena) {
+    return arena.scope().getClass();
   }
 
   /** Returns zeroed memory in native byte order. */

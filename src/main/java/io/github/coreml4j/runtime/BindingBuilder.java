@@ -16,6 +16,7 @@ import io.github.coreml4j.State;
 import io.github.coreml4j.Tensor;
 import io.github.coreml4j.TensorBuffer;
 import io.github.coreml4j.format.Defaults;
+import io.github.coreml4j.memory.NativeMemory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -167,6 +168,12 @@ final class BindingBuilder implements Binding.Builder {
   /** Wraps the caller's memory or, without any, new memory. */
   static TensorBuffer buffer(Stage side, Feature feature, int[] shape, @Nullable ByteBuffer given) {
     DataType type = arrayType(side, feature).dataType();
+    if (given != null && NativeMemory.isClosable(given)) {
+      throw refusal(
+          side,
+          feature,
+          "closing its arena would free the buffer under a prediction. Use Arena.ofAuto().");
+    }
     try {
       ByteBuffer memory = given != null ? given : allocate(Tensor.byteSize(type, shape));
       return TensorBuffer.wrap(memory, type, shape);

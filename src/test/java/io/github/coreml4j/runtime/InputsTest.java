@@ -9,6 +9,7 @@ import io.github.coreml4j.Model;
 import io.github.coreml4j.ModelException;
 import io.github.coreml4j.Tensor;
 import io.github.coreml4j.testing.Fixtures;
+import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -113,6 +114,32 @@ class InputsTest {
         .hasMessageContaining("float32[2, 16]");
     assertThatThrownBy(() -> PERCEPTRON.binding().inputShape("z", 1).bind())
         .hasMessageContaining("no input \"z\"");
+  }
+
+  @Test
+  void onlyMemoryThatNoArenaCanFreeIsBound() {
+    try (Arena confined = Arena.ofConfined();
+        Arena shared = Arena.ofShared()) {
+      for (Arena arena : List.of(confined, shared)) {
+        assertThatThrownBy(() -> PERCEPTRON.binding().inputBuffer("x", row(arena)).bind())
+            .hasMessageContainingAll("input \"x\"", "Arena.ofAuto()");
+      }
+    }
+    for (Arena arena : List.of(Arena.ofAuto(), Arena.global())) {
+      try (Binding binding = PERCEPTRON.binding().inputBuffer("x", row(arena)).bind()) {
+        binding.predictBlocking();
+        assertThat(binding.output("y").toTensor())
+            .isEqualTo(PERCEPTRON.predictBlocking(Map.of("x", ROW)).tensor("y"));
+      }
+    }
+  }
+
+  private static ByteBuffer row(Arena arena) {
+    return arena
+        .allocate(64, 4)
+        .asByteBuffer()
+        .order(ByteOrder.nativeOrder())
+        .put(0, ROW.bytes(), 0, 64);
   }
 
   @Test
