@@ -18,15 +18,15 @@ jobs:
     container: buildpack-deps:bookworm-curl
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/java
-      # For actionlint and the real HIP and CUDA libraries.
-      - uses: mamba-org/setup-micromamba@v2
+      # For GCC, Python, actionlint and the real HIP and CUDA libraries.
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: .ci/run
       # The release is packaged on a Mac, which cannot build these.
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         with:
           name: linux-libraries
           path: |
@@ -41,8 +41,11 @@ jobs:
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/java
+      - uses: actions/setup-python@v7
+        with:
+          python-version-file: .python-version
       - name: Predict in a fresh clone
         timeout-minutes: 15
         run: >-
@@ -67,7 +70,7 @@ jobs:
         run: >-
           find src/test/resources/operations -name '*.zip' -print0 |
           xargs -0 -t -n 1 bin/coreml4j verify --compute-units CPU_ONLY
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: ${{ matrix.runner }}
@@ -83,17 +86,17 @@ jobs:
     runs-on: macos-26
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/java
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
-          python-version: '3.11'
+          python-version-file: .python-version
       - name: Time Core ML beside ONNX Runtime
         shell: bash
         env:
           ROUNDS: '1'
         run: bin/bench | tee benchmark.txt
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         with:
           name: benchmark
           path: benchmark.txt

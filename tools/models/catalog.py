@@ -49,7 +49,8 @@ class SentenceEmbedding(nn.Module):
         self.encoder = encoder
 
     def forward(self, ids: Any, mask: Any) -> Any:
-        tokens = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        # The default types are a gather, whose shape ONNX Runtime's optimizer cannot infer.
+        tokens = self.encoder(ids, mask, token_type_ids=torch.zeros_like(ids)).last_hidden_state
         weights = mask.unsqueeze(-1).float()
         return nn.functional.normalize((tokens * weights).sum(1) / weights.sum(1), dim=1)
 
@@ -80,8 +81,7 @@ def resnet50() -> Network:
 
 def vit() -> Network:
     network = _image_classifier("google/vit-base-patch16-224")
-    module = network.module
-    return replace(network, transformer=Transformer(module, "vit", module.model.config))
+    return replace(network, transformer=Transformer(network.module.model, "vit"))
 
 
 def _image_classifier(name: str) -> Network:
@@ -101,8 +101,6 @@ def minilm_tokenizer(path: Path) -> None:
 def minilm() -> Network:
     name = MINILM
     encoder = transformers.AutoModel.from_pretrained(name)
-    # ONNX Runtime recognises this model's attention only in its eager form.
-    eager = transformers.AutoModel.from_pretrained(name, attn_implementation="eager")
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
 
     def tokens(text: str, length: int | None = None) -> dict[str, Array]:
@@ -120,7 +118,7 @@ def minilm() -> Network:
         tokens("This sentence is padded, so the mask matters.", 32),
         tokens(" ".join([PARAGRAPH] * 4), 512),
     ]
-    transformer = Transformer(SentenceEmbedding(eager), "bert", eager.config)
+    transformer = Transformer(encoder, "bert")
     return Network(name, SentenceEmbedding(encoder), inputs, "embedding", 512, transformer)
 
 
@@ -132,7 +130,7 @@ def whisper_encoder() -> Network:
     mel = extract(_hum(extract.n_samples, rate), sampling_rate=rate, return_tensors="np")
     module = Field(encoder, "last_hidden_state")
     inputs = [{"mel": mel.input_features}]
-    transformer = Transformer(module, "bart", encoder.config)
+    transformer = Transformer(encoder, "bart")
     return Network(f"the encoder of {name}", module, inputs, "hidden", transformer=transformer)
 
 

@@ -48,8 +48,7 @@ class Network:
         if self.transformer is None:
             peer.export(self.module, example, flexible, folder / "model.onnx")
         else:
-            peer.export(self.transformer.module.eval(), example, flexible, folder / "plain.onnx")
-            peer.fuse(self.transformer, folder / "plain.onnx", folder / "model.onnx")
+            peer.export_fused(self.module, self.transformer, example, flexible, folder)
 
     def _shapes(self) -> dict[str, Any]:
         if self.longest is None:

@@ -4,7 +4,7 @@ description: Installs the JDK and the Maven that the build requires.
 runs:
   using: composite
   steps:
-    - uses: actions/setup-java@v5
+    - uses: actions/setup-java@v6
       with:
         distribution: temurin
         java-version: '25'

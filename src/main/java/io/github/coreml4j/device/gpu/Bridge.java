@@ -40,7 +40,7 @@ final class Bridge {
       throw new DeviceException(
           Kind.NO_DEVICE,
           ("The GPU drivers' native library for %s did not load: %s\nIt comes with the dependency"
-                  + " io.github.coreml4j:coreml4j-platform or, in a clone, is built if g++ is"
+                  + " io.github.coreml4j:coreml4j-platform or, in a clone, is built if GCC is"
                   + " installed.")
               .formatted(platform, failure));
     }
