@@ -24,7 +24,8 @@ def source() -> Any:
 
 @functools.cache
 def tokenizer() -> Any:
-    return transformers.AutoTokenizer.from_pretrained(NAME)
+    # The published file as it is. AutoTokenizer would drop the step that splits digits.
+    return transformers.TokenizersBackend.from_pretrained(NAME)
 
 
 def made(name: str) -> Path:
