@@ -49,10 +49,12 @@ class SentenceEmbedding(nn.Module):
         self.encoder = encoder
 
     def forward(self, ids: Any, mask: Any) -> Any:
-        # The default types are a gather, whose shape ONNX Runtime's optimizer cannot infer.
+        # Transformers would gather these zeros from a buffer, in many operations.
         tokens = self.encoder(ids, mask, token_type_ids=torch.zeros_like(ids)).last_hidden_state
         weights = mask.unsqueeze(-1).float()
-        return nn.functional.normalize((tokens * weights).sum(1) / weights.sum(1), dim=1)
+        mean = (tokens * weights).sum(1) / weights.sum(1)
+        # At a norm, ONNX Runtime's optimizer loses the shapes that some of its fusions need.
+        return mean / (mean * mean).sum(1, keepdim=True).sqrt()
 
 
 def perceptron() -> Network:

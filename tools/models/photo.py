@@ -46,10 +46,12 @@ def write(folder: Path) -> None:
         outputs=[ct.TensorType("scores")],
         classifier_config=ct.ClassifierConfig(labels, "label"),
     )
-    step = Step({"image": "../plain.jpg"}, {"label": labels[scores.argmax()]})
+    step = Step({"image": "plain.jpg"}, {"label": labels[scores.argmax()]})
     Case("Model: microsoft/resnet-50. Answers: Pillow and PyTorch", model, [step]).write(
         folder / "float32"
     )
+    # A case may name only files in its own folder.
+    (folder / "plain.jpg").copy_into(folder / "float32")
 
 
 def _photograph() -> Any:
