@@ -20,7 +20,8 @@ def table(rows: int = 120, columns: int = 5) -> Array:
 
 def quantity(x: Array) -> Array:
     filled = np.nan_to_num(x, nan=2.0)
-    return filled[:, 0] - filled[:, 1] * filled[:, 2] + np.sin(3 * filled[:, -1])
+    wave = np.sin(3 * filled[:, -1])
+    return filled[:, 0] - filled[:, 1] * filled[:, 2] + wave
 
 
 def category(x: Array, labels: Sequence[Any]) -> Array:

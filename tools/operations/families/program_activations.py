@@ -101,4 +101,5 @@ def prelu(x: Any, alpha: Any) -> Any:
 
 
 def softplus_parametric(x: Array, alpha: Array, beta: Array) -> Array:
-    return alpha[:, None, None] * np.logaddexp(beta[:, None, None] * x, 0)
+    scaled = beta[:, None, None] * x
+    return alpha[:, None, None] * np.logaddexp(scaled, 0)

@@ -40,9 +40,10 @@ def cases() -> Cases:
 
 
 def overlap_of(first: Array, second: Array) -> Any:
-    low = np.maximum(first[:2] - first[2:] / 2, second[:2] - second[2:] / 2)
-    high = np.minimum(first[:2] + first[2:] / 2, second[:2] + second[2:] / 2)
-    shared = np.prod(np.maximum(high - low, 0))
+    both = np.stack([first, second])
+    centres, halves = both[:, :2], both[:, 2:] / 2
+    low, high = (centres - halves).max(0), (centres + halves).min(0)
+    shared = (high - low).clip(0).prod()
     return shared / (np.prod(first[2:]) + np.prod(second[2:]) - shared)
 
 
