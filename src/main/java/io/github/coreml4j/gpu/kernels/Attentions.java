@@ -60,10 +60,7 @@ final class Attentions {
 
     Shape grid() {
       return Shape.of(
-          batches,
-          heads,
-          (int) Code.ceilDiv(queries, rows()),
-          (int) Code.ceilDiv(width, columns()));
+          batches, heads, Math.ceilDiv(queries, rows()), Math.ceilDiv(width, columns()));
     }
   }
 
@@ -110,7 +107,7 @@ final class Attentions {
   }
 
   private void write() {
-    w.loop(Index.ZERO, Code.ceilDiv(sizes.keys(), KEYS), 1, tile -> addKeys(tile.times(KEYS)));
+    w.loop(Index.ZERO, Math.ceilDiv(sizes.keys(), KEYS), 1, tile -> addKeys(tile.times(KEYS)));
     acrossLanes(totals, "%s + %s", "0.0f");
     mixed.each(cell -> {
       Index query = firstQuery.plus(cell.row());

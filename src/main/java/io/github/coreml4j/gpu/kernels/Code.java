@@ -59,10 +59,6 @@ class Code {
     scopes.push(new HashMap<>());
   }
 
-  static long ceilDiv(long dividend, long divisor) {
-    return -Math.floorDiv(-dividend, divisor);
-  }
-
   // Numbers
 
   /** Writes these as literals, for the compiler to fold. They must not vary with the input. */
@@ -241,7 +237,7 @@ class Code {
       return dividend + " / " + number(divisor);
     }
     long shift = 31L + Long.SIZE - Long.numberOfLeadingZeros(divisor - 1);
-    long packed = (shift << Integer.SIZE) | ceilDiv(1L << shift, divisor);
+    long packed = (shift << Integer.SIZE) | Math.ceilDiv(1L << shift, divisor);
     return "cml_quotient(%s, %s)".formatted(dividend, argument(packed));
   }
 

@@ -98,7 +98,7 @@ final class Movements {
           "cml_minimum(cml_maximum((int)%s, 0), (int)%s)".formatted(w.text(outside), last), size);
     }
     long period = 2L * (size - 1);
-    Index positive = outside.plus(Code.ceilDiv(Math.max(before, 0), period) * period);
+    Index positive = outside.plus(Math.ceilDiv(Math.max(before, 0), period) * period);
     String phase = w.let("uint", w.text(positive) + " % (2u * " + last + ")");
     return w.position("%1$s > %2$s ? 2u * %2$s - %1$s : %1$s".formatted(phase, last), size);
   }

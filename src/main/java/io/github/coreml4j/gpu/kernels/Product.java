@@ -56,8 +56,8 @@ record Product(
       launchTiles(name, stage, each, terms, (w, split, at, sum) -> finish(w, at, sum));
       return;
     }
-    long run = Code.ceilDiv(terms, splits * Tile.SIDE) * Tile.SIDE;
-    long runs = Code.ceilDiv(terms, run);
+    long run = Math.ceilDiv(terms, splits * Tile.SIDE) * Tile.SIDE;
+    long runs = Math.ceilDiv(terms, run);
     Region partial = new Region(Storage.FLOAT32, runs * count());
     launchTiles(
         name + "_split",
@@ -90,7 +90,7 @@ record Product(
   }
 
   private int tiles(int size, int each) {
-    return (int) Code.ceilDiv(size, (long) Tile.SIDE * each);
+    return (int) Math.ceilDiv(size, (long) Tile.SIDE * each);
   }
 
   private long groups(int each) {
@@ -102,7 +102,7 @@ record Product(
   }
 
   private void launchTiles(String name, Stage stage, int each, long run, Sink sink) {
-    int runs = (int) Code.ceilDiv(terms, run);
+    int runs = (int) Math.ceilDiv(terms, run);
     stage.launch(
         name,
         groups(each) * runs,

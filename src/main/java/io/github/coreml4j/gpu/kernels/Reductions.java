@@ -128,7 +128,7 @@ final class Reductions {
     Rows rows = x.rows();
     Writer w = rows.w;
     String type = Writer.typeOf(x.x());
-    long run = Code.ceilDiv(x.length(), rows.lanes);
+    long run = Math.ceilDiv(x.length(), rows.lanes);
     Consumer<Consumer<Index>> walk =
         visit ->
             rows.ifExists(() ->

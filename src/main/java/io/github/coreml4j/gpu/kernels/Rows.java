@@ -57,7 +57,7 @@ final class Rows {
     int lanes = lanes(count, length, contiguous, (long) stage.busyGroups() * Launch.THREADS);
     stage.launch(
         name,
-        Code.ceilDiv(count, Launch.THREADS / lanes),
+        Math.ceilDiv(count, Launch.THREADS / lanes),
         w -> body.accept(new Rows(w, count, length, lanes, contiguous)));
   }
 

@@ -17,7 +17,7 @@ record Stage(Generator generator, Fusion.Group fused) {
   void forEach(String name, long count, BiConsumer<Writer, Index> body) {
     launch(
         name,
-        Code.ceilDiv(count, Launch.THREADS),
+        Math.ceilDiv(count, Launch.THREADS),
         w -> {
           String at = w.declare("uint", "(uint)GLOBAL_ID(0)");
           w.block(

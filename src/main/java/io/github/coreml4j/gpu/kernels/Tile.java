@@ -76,7 +76,7 @@ final class Tile {
   void accumulate(Factor left, Factor right, Index first, long run, long end) {
     Panel rows = new Panel(left, rowsEach);
     Panel columns = new Panel(right, columnsEach);
-    long rounds = Code.ceilDiv(run, SIDE);
+    long rounds = Math.ceilDiv(run, SIDE);
     w.loop(
         Index.ZERO,
         rounds + 1,
